@@ -1,0 +1,5 @@
+"""The errors that users are meant to see."""
+
+
+class InputError(ValueError):
+    """Something the user gave us cannot be used. The message is one line that names the cause and the remedy."""

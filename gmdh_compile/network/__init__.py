@@ -1,0 +1,1 @@
+"""The frozen model: expressions, formulas, columns, the graph and the model file."""

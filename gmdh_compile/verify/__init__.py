@@ -1,0 +1,1 @@
+"""Run generated code on real engines and compare its answers with `predict`."""
