@@ -1,15 +1,19 @@
 """What the targets share in writing a file: its template and its opening description."""
 
 import json
+import re
 from functools import cache
 from pathlib import Path
 
 import jinja2
+import msgspec
 
+from gmdh_compile.compiler.options import ExportOptions
 from gmdh_compile.network.columns import ClassTarget, Column, NumberColumn
 from gmdh_compile.network.model import Model
 
 LISTED_LEVELS = 8
+MARKER = "gmdh-compile options: "
 
 
 @cache
@@ -30,12 +34,30 @@ def render(template: str, /, **values: object) -> bytes:
     return _templates().get_template(template).render(values).encode()
 
 
+def _json_for_comment(value: object) -> str:
+    text = json.dumps(value, ensure_ascii=False)
+    text = re.sub(r"(?<=\*)/|(?<=/)\*|(?<=\?)\?|(?<=\$)\{", lambda found: f"\\u{ord(found[0]):04x}", text)
+    return "".join(char if char.isprintable() else json.dumps(char)[1:-1] for char in text)
+
+
 def quote_for_comment(text: object) -> str:
-    """Users' text as a JSON string that can end no comment, line or docstring, and can form no trigraph."""
-    quoted = json.dumps(str(text), ensure_ascii=False)
-    for sequence in ("*/", "/*", "??", "${"):
-        quoted = quoted.replace(sequence, f"{sequence[0]}\\u{ord(sequence[1]):04x}")
-    return "".join(char if char.isprintable() else json.dumps(char)[1:-1] for char in quoted)
+    """Users' text as a JSON string that can end no comment or line, and can form no trigraph."""
+    return _json_for_comment(str(text))
+
+
+def options_marker(options: ExportOptions) -> str:
+    """One line of a file's opening comment, from which `verify` learns how the file was exported."""
+    defaults = vars(ExportOptions())
+    return MARKER + _json_for_comment({key: value for key, value in vars(options).items() if value != defaults[key]})
+
+
+def read_options_marker(content: bytes) -> ExportOptions | None:
+    """None if the marker is absent or damaged."""
+    found = re.search(rb"^[ \t/*#-]*" + MARKER.encode() + rb"(\{.*\})", content, re.MULTILINE)
+    try:
+        return msgspec.json.decode(found[1], type=ExportOptions) if found else None
+    except (msgspec.MsgspecError, UnicodeDecodeError):
+        return None
 
 
 def _listed(names: tuple[object, ...]) -> str:
