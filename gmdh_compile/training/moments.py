@@ -77,7 +77,7 @@ def pair_moments(
     Products are taken in the pool's precision, and added up in float64. With `leading`, only pairs that start
     with one of that many first members are covered.
     """
-    step = max(MIN_RUN_ROWS, RUN_VALUES // len(pool))
+    step = max(MIN_RUN_ROWS, RUN_VALUES // max(len(pool), 1))
     runs = (slice(start, start + step) for start in range(0, max(pool.shape[1], 1), step))
     return reduce(
         iadd,
