@@ -17,6 +17,8 @@ from gmdh_compile.network.model import Model
 from gmdh_compile.network.model_file import read_model
 
 ROWS = 10_000
+# Of those, how many are scored one at a time where a call is slow.
+SINGLE_ROWS = 500
 JITTER = 0.05
 
 

@@ -42,6 +42,10 @@ class _Steps:
     def __init__(self, n_columns: int) -> None:
         self.steps: list[Step] = []
         self.n_slots = n_columns
+        self.headings: dict[int, str] = {}
+
+    def begin(self, heading: str) -> None:
+        self.headings[self.n_slots] = heading
 
     def _append(self, step: Step) -> list[int]:
         self.steps.append(step)
@@ -72,12 +76,15 @@ class _Steps:
 def lower(network: Network) -> Program:
     network = simplify(network)
     steps = _Steps(len(network.columns))
+    steps.begin("Count the unfamiliar values")
     unfamiliar = _count_unfamiliar(steps, network)
+    steps.begin("Fill gaps, clamp and scale the numbers, and encode the categories")
     slots = _encode(steps, network)
     layers = defaultdict(list)
     for neuron, depth in zip(network.neurons, network.depths()[len(slots) :], strict=True):
         layers[depth].append(neuron)
-    for layer in layers.values():
+    for depth, layer in layers.items():
+        steps.begin(f"Layer {depth}")
         slots += steps.map(
             (
                 _neuron_kernel(neuron.function, neuron.bounds is not None),
@@ -86,8 +93,10 @@ def lower(network: Network) -> Program:
             )
             for neuron in layer
         )
-    outputs = _link(steps, network.head, _scores(steps, network.head, slots))
-    return Program(network.columns, network.target, _fold_shared_params(steps.steps), tuple(outputs), unfamiliar)
+    steps.begin("Combine them into the answer")
+    outputs = tuple(_link(steps, network.head, _scores(steps, network.head, slots)))
+    folded = _fold_shared_params(steps.steps)
+    return Program(network.columns, network.target, folded, outputs, unfamiliar, steps.headings)
 
 
 def _count_unfamiliar(steps: _Steps, network: Network) -> int:

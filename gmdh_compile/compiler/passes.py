@@ -1,11 +1,12 @@
 """Rewrites that make a network smaller and leave its answers alone."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
+from operator import add
 
-import numpy as np
 from msgspec.structs import replace
 
-from gmdh_compile.network.expression import bind
+from gmdh_compile.network.expression import ZERO, param_at, substitute
 from gmdh_compile.network.functions import FUNCTIONS
 from gmdh_compile.network.graph import Feature, Head, Network, Neuron
 
@@ -14,9 +15,21 @@ def _rewired(neuron: Neuron, renumber: Sequence[int] | dict[int, int]) -> Neuron
     return replace(neuron, inputs=tuple(renumber[node] for node in neuron.inputs))
 
 
-def _with_terms(head: Head, terms: dict[int, list[float]]) -> Head:
-    weights = tuple(tuple(term[score] for term in terms.values()) for score in range(len(head.biases)))
-    return replace(head, inputs=tuple(terms), weights=weights)
+def _rewired_head(head: Head, renumber: Sequence[int] | dict[int, int]) -> Head:
+    """One term for each node, in order, and none whose weights are all zero."""
+    merged: dict[int, list[float]] = {}
+    for node, *weights in zip(head.inputs, *head.weights, strict=True):
+        earlier = merged.get(renumber[node])
+        merged[renumber[node]] = weights if earlier is None else list(map(add, earlier, weights))
+    nodes = tuple(node for node in sorted(merged) if any(merged[node]))
+    by_score = tuple(tuple(merged[node][score] for node in nodes) for score in range(len(head.biases)))
+    return replace(head, inputs=nodes, weights=by_score)
+
+
+@cache
+def _inputs_read(function: str, zero_params: tuple[int, ...]) -> list[int]:
+    expr = substitute(FUNCTIONS[function].expr, {param_at(k): ZERO for k in zero_params})
+    return sorted({node.index for node in expr.walk() if node.op == "input"}) or [0]
 
 
 def fold_zero_terms(network: Network) -> Network:
@@ -25,14 +38,12 @@ def fold_zero_terms(network: Network) -> Network:
     def trimmed(neuron: Neuron) -> Neuron:
         if all(neuron.params):
             return neuron
-        expr = bind(FUNCTIONS[neuron.function].expr, neuron.params)
-        read = sorted({node.index for node in expr.walk() if node.op == "input"}) or [0]
+        read = _inputs_read(neuron.function, tuple(k for k, value in enumerate(neuron.params) if not value))
         inputs = tuple(node if k in read else neuron.inputs[read[0]] for k, node in enumerate(neuron.inputs))
         return replace(neuron, inputs=inputs)
 
-    head = network.head
-    terms = {node: weights for node, *weights in zip(head.inputs, *head.weights, strict=True) if any(weights)}
-    return replace(network, neurons=tuple(map(trimmed, network.neurons)), head=_with_terms(head, terms))
+    head = _rewired_head(network.head, range(len(network.features) + len(network.neurons)))
+    return replace(network, neurons=tuple(map(trimmed, network.neurons)), head=head)
 
 
 def share_common_nodes(network: Network) -> Network:
@@ -43,11 +54,7 @@ def share_common_nodes(network: Network) -> Network:
     for neuron in network.neurons:
         neurons.append(_rewired(neuron, renumber))
         renumber.append(first.setdefault(neurons[-1], len(renumber)))
-    terms: dict[int, list[float]] = {}
-    for node, *weights in zip(network.head.inputs, *network.head.weights, strict=True):
-        earlier = terms.get(renumber[node])
-        terms[renumber[node]] = weights if earlier is None else np.add(earlier, weights).tolist()
-    return replace(network, neurons=tuple(neurons), head=_with_terms(network.head, terms))
+    return replace(network, neurons=tuple(neurons), head=_rewired_head(network.head, renumber))
 
 
 def drop_dead_nodes(network: Network) -> Network:
@@ -60,13 +67,11 @@ def drop_dead_nodes(network: Network) -> Network:
     features = sorted(node for node in live if node < n_features)
     neurons = sorted(live.difference(features), key=lambda n: (depths[n], network.neurons[n - n_features].function, n))
     renumber = {node: position for position, node in enumerate(features + neurons)}
-    head = network.head
-    terms = {renumber[node]: weights for node, *weights in zip(head.inputs, *head.weights, strict=True)}
     return replace(
         network,
         features=tuple(network.features[node] for node in features),
         neurons=tuple(_rewired(network.neurons[node - n_features], renumber) for node in neurons),
-        head=_with_terms(head, dict(sorted(terms.items()))),
+        head=_rewired_head(network.head, renumber),
     )
 
 

@@ -4,7 +4,8 @@ Values live in numbered slots. The first slots hold the columns: a number (NaN w
 code. Each step then fills the next `lanes` slots, from `start`, out of earlier ones.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 
 from gmdh_compile.arrays import Floats, Ints
 from gmdh_compile.network.columns import Column, Target
@@ -66,7 +67,15 @@ class Program:
     # The predicted number, or each class's probability. The predicted class is the first of the most probable.
     outputs: tuple[int, ...]
     unfamiliar: int
+    # For readers of generated code: what the steps from each of these slots onwards are for.
+    headings: dict[int, str] = field(default_factory=dict)
 
     @property
     def n_slots(self) -> int:
         return self.steps[-1].start + self.steps[-1].lanes
+
+    @cached_property
+    def n_operands(self) -> int:
+        """How many slots are read for one row, counting repeats: a measure of the work."""
+        maps = sum(step.inputs.size for step in self.steps if isinstance(step, Map))
+        return maps + sum(step.weights.size for step in self.steps if isinstance(step, Sum))

@@ -156,18 +156,28 @@ NUMPY_OPS: dict[Op, Callable[..., Any]] = {
     "missing": np.isnan,
     "select": np.where,
 }
+_IN_PLACE = NUMPY_OPS.keys() - {"less", "equal", "missing", "select"}
 
 
 def evaluate(expr: Expr, inputs: Sequence[Floats] | Floats, params: Sequence[float | Floats] | Floats) -> Floats:
-    """The expression's value in NumPy. Inputs and parameters broadcast against one another."""
+    """The expression's value in NumPy. Inputs and parameters broadcast against one another, and are left unchanged."""
+    return np.asarray(_value(expr, inputs, params))
 
-    def visit(node: Expr) -> Any:
-        if node.op == "const":
-            return node.value
-        if node.op == "input":
-            return inputs[node.index]
-        if node.op == "param":
-            return params[node.index]
-        return NUMPY_OPS[node.op](*map(visit, node.args))
 
-    return np.asarray(visit(expr))
+def _value(node: Expr, inputs: Any, params: Any) -> Any:
+    if not node.args:
+        return node.value if node.op == "const" else (inputs if node.op == "input" else params)[int(node.value)]
+    values = [_value(arg, inputs, params) for arg in node.args]
+    if node.op in _IN_PLACE:
+        # Overwriting an intermediate result keeps a long formula within two or three arrays, and so in cache.
+        for arg, value in zip(node.args, values, strict=True):
+            if arg.args and _can_hold(value, values):
+                return NUMPY_OPS[node.op](*values, out=value)
+    return NUMPY_OPS[node.op](*values)
+
+
+def _can_hold(array: Any, operands: list[Any]) -> bool:
+    # Below this size the check costs more than a new array.
+    if array.size < 2048 or array.dtype.kind != "f":
+        return False
+    return bool(np.broadcast(*operands).shape == array.shape and np.result_type(*operands) == array.dtype)

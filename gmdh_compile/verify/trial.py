@@ -1,10 +1,14 @@
 """What an engine is asked to run, and what it reports."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from gmdh_compile.arrays import Floats, Ints
 from gmdh_compile.compiler.options import ExportOptions
+from gmdh_compile.network.columns import ClassTarget
 from gmdh_compile.network.model import Model
 from gmdh_compile.tables.table import Block
 
@@ -33,6 +37,12 @@ class Answers:
     size: int
     # Name and version, such as "SQLite 3.40.1".
     engine: str
+
+
+def label_positions(target: ClassTarget, labels: Iterable[object]) -> Ints:
+    """For `Answers.classes`, from an engine that keeps a label's type: there 1 is neither True nor 1.0."""
+    positions = {repr(label): position for position, label in enumerate(target.labels)}
+    return np.array([positions.get(repr(label), -1) for label in labels], np.int64)
 
 
 class EngineAbsentError(Exception):

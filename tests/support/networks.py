@@ -1,11 +1,17 @@
 """Seeded random models and rows, for checking targets without training."""
 
 import numpy as np
+import pyarrow
 
+from gmdh_compile.compiler.evaluate import run
+from gmdh_compile.compiler.lowering import lower
 from gmdh_compile.compiler.passes import simplify
 from gmdh_compile.network.columns import ClassTarget, NumberColumn, NumberTarget, NumericCategories, TextCategories
+from gmdh_compile.network.functions import FUNCTIONS
 from gmdh_compile.network.graph import Feature, Head, Network, Neuron
 from gmdh_compile.network.model import Model, Training
+from gmdh_compile.tables.coding import code_block
+from gmdh_compile.tables.frames import as_table
 from gmdh_compile.tables.table import Block, Text
 
 
@@ -78,3 +84,34 @@ def random_rows(model, seed, n_rows=200):
             values = column.low + (column.high - column.low) * rng.uniform(-0.05, 1.05, n_rows)
             cells[column.name] = np.where(rng.random(n_rows) < 0.05, np.nan, values)
     return Block(0, n_rows, cells)
+
+
+def neuron_of(*functions):
+    """For `random_model(neuron=...)`: takes the functions in turn. Poles stay outside the nodes' range of [-1, 1]."""
+
+    def neuron(rng, nodes):
+        formula = FUNCTIONS[functions[nodes % len(functions)]]
+        params = rng.normal(0, 0.6, formula.n_params)
+        if formula.name in ("ratio", "asymptotic", "log", "gaussian"):
+            params[-1] = rng.uniform(1.5, 3)
+        inputs = rng.integers(nodes, size=formula.n_inputs)
+        return Neuron(formula.name, tuple(inputs.tolist()), tuple(params.tolist()), (-1.0, rng.uniform(0.5, 1)))
+
+    return neuron
+
+
+def table_of(rows):
+    """A block of rows as the table that `verify` takes."""
+    return as_table(pyarrow.table({name: cells.tolist() for name, cells in rows.cells.items()}))
+
+
+def dicts_of(rows):
+    """A block of rows as one mapping for each."""
+    columns = {name: cells.tolist() for name, cells in rows.cells.items()}
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def predicted(model, rows):
+    """The scores that every target must match."""
+    program = lower(model.network)
+    return run(program, code_block(program.columns, rows))
