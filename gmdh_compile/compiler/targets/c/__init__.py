@@ -1,0 +1,45 @@
+"""C99 that is also C++: a header and a source file, in float64, float32 or fixed point."""
+
+from gmdh_compile.compiler.lowering import lower
+from gmdh_compile.compiler.options import ExportOptions
+from gmdh_compile.compiler.passes import simplify
+from gmdh_compile.compiler.rendering import render
+from gmdh_compile.compiler.targets.c.categories import categories
+from gmdh_compile.compiler.targets.c.header import header
+from gmdh_compile.compiler.targets.c.schedule import schedule
+from gmdh_compile.compiler.targets.c.syntax import Strings, unsigned_type, wrapped
+from gmdh_compile.compiler.targets.c.units import choose_units, in_units
+from gmdh_compile.network.columns import ClassTarget
+from gmdh_compile.network.model import Model
+
+
+def generate(model: Model, options: ExportOptions) -> dict[str, bytes]:
+    network, precision, name = simplify(model.network), options.precision, options.name
+    units = choose_units(network, precision)
+    program = lower(in_units(network, units, precision))
+    error = None
+    strings = Strings(name)
+    tables = categories(network.columns, program.columns, units.inputs, precision)
+    steps = schedule(program, precision, name)
+    labels = network.target.labels if isinstance(network.target, ClassTarget) else ()
+    source = render(
+        "c/model.c.j2",
+        m=name,
+        precision=precision,
+        program=program,
+        schedule=steps,
+        ops={node.op for kernel in program.steps if hasattr(kernel, "kernel") for node in kernel.kernel.walk()},
+        outputs=wrapped(program.outputs),
+        categories=tables,
+        count_type=unsigned_type(tables.largest),
+        levels=wrapped(tables.levels),
+        words=[(position, strings(word), code) for position, word, code in tables.words],
+        input_names=[strings(column.name) for column in network.columns],
+        class_names=[strings(str(label)) for label in labels],
+        long_texts=strings.arrays,
+        self_test=None,
+    )
+    return {
+        f"{name}.h": header(model, options, network.columns, units, program.n_slots, steps, error),
+        f"{name}.c": source,
+    }
