@@ -1,0 +1,1 @@
+"""The file formats, each as a source of chunks."""

@@ -1,0 +1,1 @@
+"""What one or two passes over a table tell about its target and its columns."""
