@@ -12,7 +12,7 @@ Monomial = tuple[int, ...]
 Polynomial = dict[Monomial, float]
 
 # No term of a plain polynomial has more factors, so a chain of squarings is never multiplied out.
-MAX_POWER = 20
+MAX_POWER = 12
 
 
 def expand(expr: Expr) -> dict[Monomial, Expr] | None:
