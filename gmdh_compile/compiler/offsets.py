@@ -32,8 +32,8 @@ def offsets(network: Network) -> tuple[float, ...]:
     return tuple(0.0 if isinstance(c, TextCategories) else offset_for(*extent(c)) for c in network.columns)
 
 
-def shifted(network: Network, by: Sequence[float]) -> Network:
-    """The network that gives the same answers when each column is passed less its offset."""
+def shifted(network: Network, by: Sequence[float], answer: float = 0.0) -> Network:
+    """The network that takes each column less its offset, and gives the same answer less `answer`."""
 
     def column(old: Column, offset: float) -> Column:
         if isinstance(old, NumberColumn):
@@ -49,4 +49,7 @@ def shifted(network: Network, by: Sequence[float]) -> Network:
         return replace(old, params=positions + old.params[POSITION_PARAMS:])
 
     columns = tuple(column(old, offset) for old, offset in zip(network.columns, by, strict=True))
-    return replace(network, columns=columns, features=tuple(map(feature, network.features)))
+    head = network.head
+    bounds = head.bounds and (head.bounds[0] - answer, head.bounds[1] - answer)
+    head = replace(head, biases=tuple(bias - answer for bias in head.biases), bounds=bounds)
+    return replace(network, columns=columns, features=tuple(map(feature, network.features)), head=head)

@@ -5,8 +5,11 @@ from gmdh_compile.compiler.options import ExportOptions
 from gmdh_compile.compiler.passes import simplify
 from gmdh_compile.compiler.rendering import render
 from gmdh_compile.compiler.targets.c.categories import categories
+from gmdh_compile.compiler.targets.c.fixed import fixed_point
+from gmdh_compile.compiler.targets.c.fixed.arithmetic import EXP2_TERMS
 from gmdh_compile.compiler.targets.c.header import header
 from gmdh_compile.compiler.targets.c.schedule import schedule
+from gmdh_compile.compiler.targets.c.self_test import self_test
 from gmdh_compile.compiler.targets.c.syntax import Strings, unsigned_type, wrapped
 from gmdh_compile.compiler.targets.c.units import choose_units, in_units
 from gmdh_compile.network.columns import ClassTarget
@@ -18,6 +21,8 @@ def generate(model: Model, options: ExportOptions) -> dict[str, bytes]:
     units = choose_units(network, precision)
     program = lower(in_units(network, units, precision))
     error = None
+    if precision == "fixed":
+        program, error = fixed_point(network, program, units)
     strings = Strings(name)
     tables = categories(network.columns, program.columns, units.inputs, precision)
     steps = schedule(program, precision, name)
@@ -37,7 +42,8 @@ def generate(model: Model, options: ExportOptions) -> dict[str, bytes]:
         input_names=[strings(column.name) for column in network.columns],
         class_names=[strings(str(label)) for label in labels],
         long_texts=strings.arrays,
-        self_test=None,
+        self_test=self_test(network, units, options) if options.self_test else None,
+        exp2_terms=wrapped(EXP2_TERMS),
     )
     return {
         f"{name}.h": header(model, options, network.columns, units, program.n_slots, steps, error),

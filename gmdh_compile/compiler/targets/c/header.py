@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from gmdh_compile.compiler.offsets import extent
 from gmdh_compile.compiler.options import ExportOptions
 from gmdh_compile.compiler.rendering import describe, describe_column, options_marker, quote_for_comment, render
-from gmdh_compile.compiler.offsets import extent
 from gmdh_compile.compiler.targets.c.schedule import Schedule
 from gmdh_compile.compiler.targets.c.syntax import REAL_TYPES, Strings, identifiers, number
 from gmdh_compile.compiler.targets.c.units import Unit, Units

@@ -20,7 +20,7 @@ LINE_WIDTH = 112
 
 def number(value: float, precision: Precision) -> str:
     if precision == "fixed":
-        return str(int(value))
+        return str(round(value))
     if precision == "float64":
         return repr(float(value))
     if abs(value) > float(np.finfo(np.float32).max):

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from gmdh_compile.compiler.offsets import extent, offset_for, offsets, shifted
 from gmdh_compile.compiler.options import Precision
-from gmdh_compile.network.columns import Column, NumberColumn, NumberTarget, NumericCategories, TextCategories
+from gmdh_compile.network.columns import Column, NumberColumn, NumberTarget, NumericCategories, Target, TextCategories
 from gmdh_compile.network.encodings import NUMBER_ENCODINGS, POSITION_PARAMS
 from gmdh_compile.network.graph import Feature, Network
 
@@ -31,6 +31,11 @@ class Units:
     output: Unit
 
 
+def allowed_error(target: Target) -> float:
+    """How far 32-bit code may stray, in the answer's own units."""
+    return 0.001 * target.spread if isinstance(target, NumberTarget) else 0.002
+
+
 def choose_units(network: Network, precision: Precision) -> Units:
     target = network.target
     if precision == "float64":
@@ -44,9 +49,8 @@ def choose_units(network: Network, precision: Precision) -> Units:
         Unit() if isinstance(column, TextCategories) else _unit(extent(column), shift)
         for column, shift in zip(network.columns, shifts, strict=True)
     )
-    return Units(
-        inputs, _unit(network.head.bounds or (low, high) if isinstance(target, NumberTarget) else (0, 1), offset)
-    )
+    bounds = network.head.bounds if network.head.link == "none" else None
+    return Units(inputs, _unit(bounds or (low, high), offset))
 
 
 def _unit(bounds: tuple[float, float], offset: float) -> Unit:
@@ -56,10 +60,7 @@ def _unit(bounds: tuple[float, float], offset: float) -> Unit:
 
 def in_units(network: Network, units: Units, precision: Precision) -> Network:
     """The network that reads columns in these units. Its answer has the offset taken off, but is not yet scaled."""
-    network = shifted(network, [unit.offset for unit in units.inputs])
-    head, offset = network.head, units.output.offset
-    bounds = head.bounds and (head.bounds[0] - offset, head.bounds[1] - offset)
-    network = replace(network, head=replace(head, biases=tuple(bias - offset for bias in head.biases), bounds=bounds))
+    network = shifted(network, [unit.offset for unit in units.inputs], units.output.offset)
     if precision != "fixed":
         return network
     columns = tuple(_scaled_column(c, unit.scale) for c, unit in zip(network.columns, units.inputs, strict=True))
