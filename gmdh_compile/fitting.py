@@ -22,6 +22,7 @@ from gmdh_compile.training.preparation import Prepared, Roles, prepare
 SMALL_TABLE_ROWS = 200
 # An error measured on fewer rows would mislead.
 MIN_HELD_OUT_ROWS = 8
+TOO_FEW_ROWS = f"There are too few rows to measure the error: that takes {MIN_HELD_OUT_ROWS} held-out rows or more."
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,8 @@ def fit(
         outlier_rows=trained.outlier_rows,
         evaluation=evaluation,
     )
-    return Fitted(Model(network, training), prepared.notes)
+    too_few = [TOO_FEW_ROWS] if holdout_fraction and not evaluation else []
+    return Fitted(Model(network, training), (*prepared.notes, *too_few))
 
 
 def _enough_to_measure(prepared: Prepared) -> bool:

@@ -8,13 +8,14 @@ import msgspec
 import typer
 
 from gmdh_compile.cli.console import progress_bar, say, show, show_json
-from gmdh_compile.cli.exporting import chosen_targets, export_options, save
+from gmdh_compile.cli.exporting import ONLY_FOR, chosen_targets, export_options, save
 from gmdh_compile.cli.groups import flags, given
 from gmdh_compile.cli.options import CodeOptions, KeepOptions, ReadingOptions
 from gmdh_compile.cli.outputs import check_outputs
 from gmdh_compile.cli.reading import open_data
 from gmdh_compile.compiler.export import SUFFIXES
 from gmdh_compile.compiler.options import TARGETS, ExportOptions
+from gmdh_compile.compiler.rendering import read_options_marker
 from gmdh_compile.errors import InputError
 from gmdh_compile.network.model_file import read_model
 from gmdh_compile.verify import verification
@@ -36,13 +37,10 @@ def verify(
     if database_url and "sql" not in targets:
         raise InputError("--db applies only to --to sql")
     options, model = export_options(targets, code, KeepOptions()), read_model(model_file)
-    if shaping := given(code).keys() - {"name"}:
-        if folder:
-            raise InputError(f"{flags(sorted(shaping))} cannot change the files in --dir; export them again instead")
-        say(f"Checking code generated afresh with {flags(sorted(shaping))}, not any files beside the model.")
-    else:
-        folder, name = _find_code(model_file, folder, code.name)
-        options = replace(options, name=name)
+    folder, name = _find_code(model_file, folder, code.name)
+    options = replace(options, name=name)
+    if folder:
+        _refuse_other_options(code, folder, name)
     with progress_bar("Verifying"):
         result = verification.verify(
             model, open_data(data, reading), targets=targets, options=options, folder=folder, database_url=database_url
@@ -95,6 +93,16 @@ def _find_code(model_file: Path, folder: Path | None, name: str | None) -> tuple
     if folder:
         raise InputError(f"{str(folder)!r} has no generated files named {stems[-1]}.*; give their stem with --name")
     return None, name or DEFAULT_NAME
+
+
+def _refuse_other_options(code: CodeOptions, folder: Path, stem: str) -> None:
+    """Files are checked as they are. Another precision or dialect adds a fresh export; other options would be lost."""
+    for option, value in given(code).items():
+        if option in ONLY_FOR and option != "dialect":
+            path = folder / f"{stem}{SUFFIXES[ONLY_FOR[option]][0]}"
+            recorded = read_options_marker(path.read_bytes()) if path.is_file() else None
+            if recorded and getattr(recorded, option) != value:
+                raise InputError(f"{str(path)!r} was exported without this {flags([option])}; export it again first")
 
 
 def _code_files(folder: Path, stem: str) -> list[Path]:

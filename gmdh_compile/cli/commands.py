@@ -19,18 +19,31 @@ if TYPE_CHECKING:
 else:
     Target = StrEnum("Target", TARGETS)
 
+
+def _not_zero(jobs: int) -> int:
+    if not jobs:
+        raise typer.BadParameter("give a number of threads, or -1 for one for each core")
+    return jobs
+
+
 Data = Annotated[
-    Path, typer.Argument(help="A CSV, TSV, Parquet or xlsx file, a folder of them, or - for standard input.")
+    Path,
+    typer.Argument(metavar="DATA", help="A CSV, TSV, Parquet or xlsx file, a folder of them, or - for standard input."),
 ]
-ModelFile = Annotated[Path, typer.Argument(help="The model.json that fit or build wrote.")]
+ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", help="The model.json that fit or build wrote.")]
 OutputFolder = Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write to.")]
 OutputFile = Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The file to write.")]
-Targets = Annotated[list[Target] | None, typer.Option("--to", help="Repeatable. Default: all four.")]
+Targets = Annotated[
+    list[Target] | None,
+    typer.Option("--to", metavar="TARGET", help="c, python, sql or onnx. Repeatable. Default: all."),
+]
 CodeFolder = Annotated[
     Path | None, typer.Option("--dir", metavar="DIR", help="Where the generated files are. Default: beside the model.")
 ]
-Jobs = Annotated[int, typer.Option("--jobs", "-j", metavar="N", help="Threads; -1 is one for each core.")]
-Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON, for scripts.")]
+Jobs = Annotated[
+    int, typer.Option("--jobs", "-j", metavar="N", callback=_not_zero, help="Threads; -1 is one for each core.")
+]
+Json = Annotated[bool, typer.Option("--json", metavar="", help="Print the result as JSON, for scripts.")]
 
 
 def _examples(*lines: str) -> str:
@@ -57,7 +70,9 @@ def _print_version(wanted: bool) -> None:
 
 @app.callback()
 def _root(
-    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+    version: Annotated[
+        bool, typer.Option("--version", metavar="", callback=_print_version, help="Print the version.")
+    ] = False,
 ) -> None:
     """Train a small polynomial network on a table, and compile it to C, Python, SQL and ONNX."""
 
@@ -112,8 +127,8 @@ def show(
     digits: Annotated[
         int | None, typer.Option(min=1, max=17, metavar="N", help="Round to N significant digits. Default: exact.")
     ] = None,
-    latex: Annotated[bool, typer.Option("--latex", help="Write the equations in LaTeX.")] = False,
-    history: Annotated[bool, typer.Option("--history", help="Print each layer's errors instead.")] = False,
+    latex: Annotated[bool, typer.Option("--latex", metavar="", help="Write the equations in LaTeX.")] = False,
+    history: Annotated[bool, typer.Option("--history", metavar="", help="Print each layer's errors instead.")] = False,
     json: Json = False,
 ) -> None:
     """Print a model's equations."""
@@ -153,7 +168,7 @@ def export(
     exporting.export(model, to, output, code, kept, json)
 
 
-@command("verify out/model.json houses.csv", "verify out/model.json houses.csv --db postgresql://me@localhost/shop")
+@command("verify out/model.json houses.csv", "verify model.json houses.csv --db postgresql://localhost/shop")
 def verify(
     model: ModelFile,
     data: Data,

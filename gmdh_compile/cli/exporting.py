@@ -55,9 +55,9 @@ def generate_all(model: Model, targets: Sequence[TargetName], options: ExportOpt
 
 
 def save(contents: Mapping[Path, bytes], inputs: Sequence[Path | None]) -> list[str]:
-    """Write the files as one set, and say so."""
+    """Write the files of one folder as one set, and say so."""
     check_outputs(contents, inputs)
     write_files(contents)
-    files = list(map(str, contents))
-    say(f"Wrote {', '.join(files)}")
-    return files
+    first, *others = contents
+    say(f"Wrote {', '.join([str(first), *(path.name for path in others)])}")
+    return list(map(str, contents))

@@ -46,8 +46,8 @@ class FitOptions:
         Literal["residual", "classic", "pnn"], fitting("Residual growth, classic GMDH, or one explicit polynomial.")
     ] = "residual"
     holdout: Annotated[float, fitting("The share of rows kept aside to measure the error.", metavar="SHARE")] = 0.2
-    all_rows: Annotated[bool, fitting("After measuring, fit again on all rows.", "--all-rows")] = False
-    seed: Annotated[int, fitting("The same seed gives the same model.", metavar="N", min=0, max=2**32 - 1)] = 0
+    all_rows: Annotated[bool, fitting("After measuring, fit again on all rows.", "--all-rows", metavar="")] = False
+    seed: Annotated[int, fitting("The same seed gives the same model.", metavar="N", min=0)] = 0
     control: Annotated[Path | None, classic("A table of your own control rows.", metavar="FILE")] = None
     scheduler: Annotated[str | None, fitting("Run on this Dask cluster.", metavar="ADDRESS")] = None
 
@@ -82,13 +82,13 @@ class MethodOptions:
     folds: Annotated[int | None, classic("Select neurons by cross-validation instead.", metavar="K")] = None
     max_power: Annotated[int | None, pnn("Default: by cross-validation.", metavar="N")] = None
     max_terms: Annotated[int | None, pnn("Default: by cross-validation.", metavar="N")] = None
-    robust: Annotated[bool, pnn("Resist outliers, and list them.", "--robust")] = False
+    robust: Annotated[bool, pnn("Resist outliers, and list them.", "--robust", metavar="")] = False
 
 
 @dataclass(frozen=True)
 class ReadingOptions:
     sheet: Annotated[str | None, reading("The sheet of a workbook.", metavar="NAME")] = None
-    header_row: Annotated[int | None, reading("The row with the column names, from 1.", metavar="N")] = None
+    header_row: Annotated[int | None, reading("The row of column names, from 1; 0 for none.", metavar="N")] = None
     delimiter: Annotated[str | None, reading("What separates cells, such as ';' or tab.", metavar="CHAR")] = None
     decimal: Annotated[str | None, reading("The decimal mark: '.' or ','.", metavar="CHAR")] = None
     encoding: Annotated[str | None, reading("Such as utf-8 or cp1252.", metavar="NAME")] = None
@@ -100,7 +100,7 @@ class KeepOptions:
         Names,
         column("Copy a column to the output. Repeatable. Default: the identifiers left out.", metavar="COLUMN"),
     ] = None
-    no_keep: Annotated[bool, column("Copy no column to the output.", "--no-keep")] = False
+    no_keep: Annotated[bool, column("Copy no column to the output.", "--no-keep", metavar="")] = False
 
     def columns(self) -> tuple[str, ...] | None:
         if self.keep and self.no_keep:
@@ -112,8 +112,10 @@ class KeepOptions:
 class CodeOptions:
     name: Annotated[str | None, exporting("The files' stem and the C prefix. Default: model.", metavar="STEM")] = None
     precision: Annotated[Precision | None, exporting("C, and ONNX except fixed. Default: float64.")] = None
-    self_test: Annotated[bool, exporting("C: add a function that checks the board.", "--self-test")] = False
-    single_input: Annotated[bool, exporting("ONNX: one matrix input for all columns.", "--single-input")] = False
+    self_test: Annotated[bool, exporting("C: add a function that checks the board.", "--self-test", metavar="")] = False
+    single_input: Annotated[
+        bool, exporting("ONNX: one matrix input for all columns.", "--single-input", metavar="")
+    ] = False
     dialect: Annotated[DialectName | None, exporting("SQL: the database. Default: sqlite.")] = None
     table: Annotated[str | None, exporting("SQL: the table to score. Default: data.", metavar="NAME")] = None
     schema: Annotated[str | None, exporting("SQL: the table's schema.", metavar="NAME")] = None

@@ -11,9 +11,9 @@ from gmdh_compile.compiler.targets.equations import equations
 from gmdh_compile.errors import InputError
 from gmdh_compile.measuring.metrics import METRIC_TITLES
 from gmdh_compile.network.columns import ClassTarget
-from gmdh_compile.network.model import Model, Training
+from gmdh_compile.network.model import Model
 from gmdh_compile.network.model_file import read_model
-from gmdh_compile.report.wording import figure, fitted_rows, outliers, what_it_is
+from gmdh_compile.report.wording import figure, fitted_rows, history_table, loses_to_baseline, outliers, what_it_is
 
 
 def show_model(model_file: Path, digits: int | None, latex: bool, history: bool, as_json: bool) -> None:
@@ -22,19 +22,10 @@ def show_model(model_file: Path, digits: int | None, latex: bool, history: bool,
     model = read_model(model_file)
     if as_json:
         show_json(facts(model) | ({} if history else {"equations": equations(model, digits=digits, latex=latex)}))
+    elif history:
+        show(aligned(history_table(model.training)) if model.training.history else "This model has no layer history.")
     else:
-        show(_history(model.training) if history else equations(model, digits=digits, latex=latex))
-
-
-def _history(training: Training) -> str:
-    if not training.history:
-        return "This model has no layer history."
-    rows = (
-        [str(number), f"{layer.candidates:,}", str(layer.neurons), *map(figure, errors)]
-        for number, layer in enumerate(training.history, 1)
-        for errors in [(layer.training_error, layer.control_error)]
-    )
-    return aligned([["Layer", "Candidates", "Neurons", "Training error", "Control error"], *rows])
+        show(equations(model, digits=digits, latex=latex))
 
 
 def facts(model: Model) -> dict[str, Any]:
@@ -67,10 +58,8 @@ def facts(model: Model) -> dict[str, Any]:
 
 def summary(model: Model) -> Iterator[str]:
     training = model.training
-    yield what_it_is(model)
-    yield fitted_rows(training)
-    if training.settings.get("robust"):
-        yield outliers(training)
+    sentences = what_it_is(model), fitted_rows(training), outliers(training), loses_to_baseline(training.evaluation)
+    yield from filter(None, sentences)
     if evaluation := training.evaluation:
         rows = (
             [METRIC_TITLES[name], figure(value), figure(evaluation.baseline.get(name))]

@@ -31,8 +31,6 @@ from gmdh_compile.training.preparation import Roles
 # Each is in the package of its method's name. Only the chosen one is imported.
 TRAINERS = {"residual": "Residual", "classic": "Classic", "pnn": "PNN"}
 REPORT = "report.html"
-# Each of these ways to choose the classic trainer's control rows excludes the others.
-CONTROL_CHOICES = ({"control"}, {"folds"}, {"control_fraction", "control_rows"})
 
 
 @dataclass(frozen=True)
@@ -73,6 +71,7 @@ def build(job: Job, folder: Path, code: CodeOptions, kept: KeepOptions, as_json:
             Path(scratch, name).write_bytes(content)
         progress("Verifying", 0.3)
         verification = verify(fitted.model, table, options=options, folder=Path(scratch))
+        verification = msgspec.structs.replace(verification, folder=str(folder))
         progress("Writing the report", 0.8)
         contents[REPORT] = render_report(fitted.model, table, verification)
     files = {folder / name: content for name, content in contents.items()}
@@ -87,16 +86,23 @@ def _method(job: Job) -> Method:
     name, settings = job.options.method, given(job.settings)
     if not 0 <= job.options.holdout <= 0.9:
         raise InputError(f"--holdout is a share of the rows, from 0 to 0.9, not {job.options.holdout:g}")
+    if job.options.all_rows and not job.options.holdout:
+        raise InputError("--all-rows has no effect with --holdout 0, which fits on all rows from the start")
     trainer = getattr(import_module(f"gmdh_compile.training.{name}"), TRAINERS[name])
     own = {field.name for field in fields(trainer)} | ({"control"} if name == "classic" else set())
     typed = [*settings, *(["control"] if job.options.control else [])]
     if foreign := [option for option in typed if option not in own]:
         raise InputError(f"{flags(foreign)} cannot be used with --method {name}; --help lists each method's options")
-    if len(rivals := [min(choice.intersection(typed)) for choice in CONTROL_CHOICES if choice.intersection(typed)]) > 1:
-        raise InputError(f"{flags(rivals)} are different ways to choose the control rows; give one")
+    if "control_fraction" in typed and ("control" in typed or settings.get("folds", 1) > 1):
+        raise InputError("--control-fraction has no effect with --control or --folds; give only one of them")
     if "functions" in settings:
         settings["functions"] = tuple(",".join(settings["functions"]).replace(",", " ").split())
-    method: Method = trainer(**settings)
+    try:
+        method: Method = trainer(**settings)
+    except InputError as error:
+        # A trainer names its settings as Python does.
+        subject, _, rest = str(error).partition(" ")
+        raise InputError(f"{flags([subject])} {rest}" if subject in own else str(error)) from None
     return method
 
 

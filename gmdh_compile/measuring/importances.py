@@ -7,7 +7,7 @@ import numpy as np
 from gmdh_compile.arrays import Floats
 from gmdh_compile.network.expression import evaluate
 from gmdh_compile.network.functions import FUNCTIONS
-from gmdh_compile.network.graph import Network, encode
+from gmdh_compile.network.graph import Network, Neuron, encode
 
 SAMPLE_ROWS = 512
 # The key, among those of columns, of a node's values with nothing shuffled.
@@ -46,6 +46,19 @@ def _nodes_under_each_shuffle(network: Network, x: Floats) -> list[dict[int, Flo
         sources = [nodes[node] for node in neuron.inputs]
         cases = sorted(set().union(*sources))
         inputs = [np.array([source.get(case, source[INTACT]) for case in cases]) for source in sources]
-        values = evaluate(FUNCTIONS[neuron.function].expr, inputs, neuron.params)
-        nodes.append(dict(zip(cases, values.clip(*neuron.bounds) if neuron.bounds else values, strict=True)))
+        nodes.append(dict(zip(cases, _output(neuron, inputs), strict=True)))
     return nodes
+
+
+def term_sizes(network: Network, x: Floats) -> list[float]:
+    """How much each of the head's terms varies over these rows, as a share of the term that varies most."""
+    nodes = list(encode(network.features, x[:, :: 1 + x.shape[1] // SAMPLE_ROWS]))
+    for neuron in network.neurons:
+        nodes.append(_output(neuron, [nodes[node] for node in neuron.inputs]))
+    sizes = np.abs(network.head.weights).max(axis=0) * [nodes[node].std() for node in network.head.inputs]
+    return list(sizes / (sizes.max(initial=0) or 1))
+
+
+def _output(neuron: Neuron, inputs: list[Floats]) -> Floats:
+    values = evaluate(FUNCTIONS[neuron.function].expr, inputs, neuron.params)
+    return values.clip(*neuron.bounds) if neuron.bounds else values

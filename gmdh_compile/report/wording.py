@@ -1,9 +1,14 @@
 """Sentences and figures that the report and the command line share."""
 
+import math
+
 from gmdh_compile.network.columns import ClassTarget
-from gmdh_compile.network.model import Model, Training
+from gmdh_compile.network.model import Evaluation, Model, Training
+from gmdh_compile.tables.wording import counted, quoted
 
 LISTED_OUTLIERS = 50
+# An error this many times the baseline's is pointed out.
+NOTABLE_LOSS = 1.05
 
 
 def figure(value: float | None) -> str:
@@ -13,16 +18,12 @@ def figure(value: float | None) -> str:
     return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value:#.4g}".removesuffix(".") if value else "0"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + ("" if count == 1 else "s")
-
-
 def what_it_is(model: Model) -> str:
     network, target = model.network, model.network.target
     task = f"Classification into {len(target.labels)} classes" if isinstance(target, ClassTarget) else "Regression"
     layers = f" in {counted(max(network.depths()), 'layer')}" if network.neurons else ""
     return (
-        f"{task} of {target.name!r} by the {model.training.method} method: {counted(len(network.neurons), 'neuron')}"
+        f"{task} of {quoted(target.name)} by the {model.training.method} method: {counted(len(network.neurons), 'neuron')}"
         f"{layers}, reading {len(network.columns):,} of {counted(len(model.training.offered), 'column')}."
     )
 
@@ -43,7 +44,24 @@ def fitted_rows(training: Training) -> str:
 def outliers(training: Training) -> str:
     rows = training.outlier_rows
     if not rows:
-        return "No rows were treated as outliers."
+        return "No rows were treated as outliers." if training.settings.get("robust") else ""
     more = f" and {len(rows) - LISTED_OUTLIERS:,} more" if len(rows) > LISTED_OUTLIERS else ""
     listed = ", ".join(str(row + 1) for row in rows[:LISTED_OUTLIERS])
-    return f"Rows treated as outliers, counting from 1 below the header: {listed}{more}."
+    return f"Rows treated as outliers, counting data rows from 1: {listed}{more}."
+
+
+def loses_to_baseline(evaluation: Evaluation | None) -> str:
+    if evaluation and any(
+        evaluation.metrics.get(name, 0) > NOTABLE_LOSS * evaluation.baseline.get(name, math.inf)
+        for name in ("rmse", "log_loss")
+    ):
+        return "On the held-out rows, the linear baseline did better than this model."
+    return ""
+
+
+def history_table(training: Training) -> list[list[str]]:
+    rows = [["Layer", "Candidates", "Neurons", "Training error", "Control error"]]
+    for number, layer in enumerate(training.history, 1):
+        counts = (f"{count:,}" for count in (number, layer.candidates, layer.neurons))
+        rows.append([*counts, figure(layer.training_error), figure(layer.control_error)])
+    return rows
