@@ -3,6 +3,7 @@
 from importlib import import_module
 
 from gmdh_compile.compiler.options import ExportOptions, TargetName, options_by_target
+from gmdh_compile.compiler.passes import simplified
 from gmdh_compile.network.model import Model
 
 # The first of a target's files carries the options marker.
@@ -18,5 +19,6 @@ def generate(model: Model, target: TargetName, options: ExportOptions) -> dict[s
     """File contents by file name: the same bytes on every call."""
     options = options_by_target([target], options)[target]
     # Imported on demand, so that only an ONNX export pays for loading onnx.
-    files: dict[str, bytes] = import_module(f"gmdh_compile.compiler.targets.{target}").generate(model, options)
+    module = import_module(f"gmdh_compile.compiler.targets.{target}")
+    files: dict[str, bytes] = module.generate(simplified(model), options)
     return files

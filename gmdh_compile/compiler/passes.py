@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from gmdh_compile.network.expression import ZERO, param_at, substitute
 from gmdh_compile.network.functions import FUNCTIONS
 from gmdh_compile.network.graph import Feature, Head, Network, Neuron
+from gmdh_compile.network.model import Model
 
 
 def _rewired(neuron: Neuron, renumber: Sequence[int] | dict[int, int]) -> Neuron:
@@ -98,3 +99,8 @@ def simplify(network: Network) -> Network:
     for rewrite in PASSES:
         network = rewrite(network)
     return network
+
+
+def simplified(model: Model) -> Model:
+    """Fitted models already are. One that was written or edited by hand may list columns that it never reads."""
+    return replace(model, network=simplify(model.network))

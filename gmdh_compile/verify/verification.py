@@ -13,6 +13,7 @@ from gmdh_compile.compiler.evaluate import run
 from gmdh_compile.compiler.export import generate
 from gmdh_compile.compiler.lowering import lower
 from gmdh_compile.compiler.options import TARGETS, ExportOptions, TargetName
+from gmdh_compile.compiler.passes import simplified
 from gmdh_compile.errors import InputError
 from gmdh_compile.network.model import Model
 from gmdh_compile.tables.coding import code_block, kind_of, respell
@@ -43,6 +44,7 @@ def verify(
     subjects = list(plan(targets or TARGETS, options or ExportOptions(), folder, database_url))
     if database_url and not any(subject.database_url for subject in subjects):
         raise InputError("a database is for checking SQL, which is not among the chosen targets")
+    model = simplified(model)
     columns = model.network.columns
     limit = min(SAMPLE_ROWS, SAMPLE_CELLS // len(columns))
     sample, row_numbers, table_rows = sample_rows(table, {c.name: kind_of(c) for c in columns}, limit, seed=0)

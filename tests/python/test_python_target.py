@@ -68,7 +68,7 @@ def test_absent_values_are_missing_and_familiar(column):
         (GRADES, [2, "2.6", math.inf], UNSEEN, 1),
         (WORDS, ["red", "Red ", np.str_("red")], 2, 0),
         (WORDS, ["NA"], 1, 0),
-        (WORDS, ["7", 7], 0, 0),
+        (WORDS, ["7", 7, 7.0], 0, 0),
         (WORDS, ["RED", "red ", "null", "?"], UNSEEN, 1),
     ],
 )

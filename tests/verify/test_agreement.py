@@ -9,7 +9,7 @@ from gmdh_compile.network.functions import FUNCTIONS
 from gmdh_compile.verify.verification import verify
 from tests.support.engines import need_program
 from tests.support.names import named_models, quick
-from tests.support.networks import model_of, neuron_of, random_model, random_rows, table_of
+from tests.support.networks import neuron_of, random_model, random_rows, table_of
 
 
 @pytest.fixture(autouse=True, scope="module")
@@ -39,10 +39,11 @@ def test_a_network_of_the_default_size(precision):
 
 @pytest.mark.parametrize("classes", [0, 2, 3])
 def test_a_constant_model_whose_classes_tie(classes):
-    network = random_model(0, classes=classes).network
-    scores = len(network.head.biases)
-    head = replace(network.head, inputs=(), weights=((),) * scores, biases=(0.0 if classes else 50.0,) * scores)
-    assert_all_agree(model_of(replace(network, head=head)))
+    model = random_model(0, classes=classes)
+    scores = len(model.network.head.biases)
+    head = replace(model.network.head, inputs=(), weights=((),) * scores, biases=(0.0 if classes else 50.0,) * scores)
+    # Left as a hand-edited file might be, with neurons and columns that nothing reads.
+    assert_all_agree(replace(model, network=replace(model.network, head=head)))
 
 
 @quick(15)

@@ -3,7 +3,6 @@
 import json
 
 import numpy as np
-from msgspec.structs import replace
 from onnx import helper
 
 from gmdh_compile import __version__
@@ -17,7 +16,6 @@ from gmdh_compile.compiler.targets.onnx.inputs import MATRIX_NAME, input_per_col
 from gmdh_compile.compiler.targets.onnx.steps import Slots
 from gmdh_compile.errors import InputError
 from gmdh_compile.network.columns import ClassTarget, NumberTarget, TextCategories
-from gmdh_compile.network.graph import Network
 from gmdh_compile.network.model import Model
 
 # The oldest that will do, for the widest choice of runtimes. Only text columns need more: RegexFullMatch finds blanks.
@@ -34,7 +32,7 @@ def generate(model: Model, options: ExportOptions) -> dict[str, bytes]:
     answer_offset = (
         offset_for(target.low, target.high) if real is np.float32 and isinstance(target, NumberTarget) else 0
     )
-    program = lower(_less_offset(shifted(network, by), answer_offset))
+    program = lower(shifted(network, by, answer_offset))
 
     graph = Graph([MATRIX_NAME] if options.single_input else [column.name for column in columns])
     read_inputs = single_input if options.single_input else input_per_column
@@ -54,12 +52,6 @@ def generate(model: Model, options: ExportOptions) -> dict[str, bytes]:
         metadata["classes"] = target.labels
     helper.set_model_props(proto, {key: json.dumps(value, ensure_ascii=False) for key, value in metadata.items()})
     return {f"{options.name}.onnx": proto.SerializeToString(deterministic=True)}
-
-
-def _less_offset(network: Network, offset: float) -> Network:
-    head = network.head
-    bounds = head.bounds and (head.bounds[0] - offset, head.bounds[1] - offset)
-    return replace(network, head=replace(head, biases=tuple(bias - offset for bias in head.biases), bounds=bounds))
 
 
 def _add_outputs(graph: Graph, program: Program, slots: Slots, real: type, offset: float) -> None:
