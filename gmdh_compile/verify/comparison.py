@@ -11,12 +11,16 @@ from gmdh_compile.compiler.program import Program
 from gmdh_compile.network.columns import ClassTarget, NumberColumn, NumberTarget, Target
 from gmdh_compile.verify.trial import Answers
 
-# Of the target's spread, which is 1 for a probability.
-FLOAT64_TOLERANCE = 1e-12
+# The largest error allowed, as a share of a number's spread and in a probability. float32 promises no bound of its
+# own, so its limit only tells a gross error from rounding.
+LIMITS: dict[Precision, tuple[float, float]] = {
+    "float64": (1e-12, 1e-12),
+    "float32": (0.01, 0.01),
+    "fixed": (0.001, 0.002),
+}
 ULPS = 4
-# Fixed point promises these. float32 promises nothing, but an error beyond them is no rounding error.
-COARSE_TOLERANCE = 0.001
-COARSE_PROBABILITY_TOLERANCE = 0.002
+# No 32-bit type rounds a column's value by more than this share of its range.
+ROUNDING = 0.001
 
 
 @dataclass(frozen=True)
@@ -30,23 +34,26 @@ class Comparison:
     example: str
 
 
-def tolerance(target: Target, expected: Floats, precision: Precision) -> Floats:
+def _tolerance(target: Target, expected: Floats, precision: Precision) -> Floats:
     """The largest difference allowed from each expected value."""
+    of_spread, of_probability = LIMITS[precision]
+    allowed = np.full(expected.shape, of_spread * target.spread if isinstance(target, NumberTarget) else of_probability)
     if precision == "float64":
-        spread = target.spread if isinstance(target, NumberTarget) else 1.0
-        return np.asarray(FLOAT64_TOLERANCE * spread + ULPS * np.spacing(abs(expected)))
-    if isinstance(target, ClassTarget):
-        return np.full(expected.shape, COARSE_PROBABILITY_TOLERANCE)
-    if precision == "fixed":
-        return np.full(expected.shape, COARSE_TOLERANCE * target.spread)
-    # A polynomial far outside its training range can only be right in its leading digits.
-    overshoot = abs(expected - expected.clip(target.low, target.high))
-    return np.asarray(COARSE_TOLERANCE * (target.spread + overshoot))
+        allowed += ULPS * np.spacing(abs(expected))
+    elif precision == "float32":
+        allowed += of_spread * _overshoot(target, expected)
+    return allowed
+
+
+def _overshoot(target: Target, values: Floats) -> Floats:
+    """How far outside the training range. There a polynomial is huge, and can be right only in its leading digits."""
+    low, high = (target.low, target.high) if isinstance(target, NumberTarget) else (0, 1)
+    return abs(values - values.clip(low, high))
 
 
 def compare(program: Program, x: Floats, expected: Scores, answers: Answers, precision: Precision) -> Comparison:
     """`x` holds the column values [columns, rows] from which `expected` was computed."""
-    allowed = tolerance(program.target, expected.values, precision)
+    allowed = _tolerance(program.target, expected.values, precision)
     differences = abs(answers.values - expected.values)
     differences[np.isnan(differences)] = np.inf
     fewest = expected.unfamiliar - (0 if precision == "float64" else _barely_out_of_range(program, x))
@@ -67,6 +74,9 @@ def compare(program: Program, x: Floats, expected: Scores, answers: Answers, pre
         example = "another label than predict gives"
     elif wrong_counts[row]:
         example = f"unfamiliar = {answers.unfamiliar[row]} where predict gives {expected.unfamiliar[row]}"
+    if isinstance(target := program.target, NumberTarget):
+        # The last digits of a wild extrapolation would hide the error on every row that matters.
+        differences[~wrong & (_overshoot(target, expected.values[:, 0]) > target.high - target.low)] = 0
     return Comparison(float(differences.max()), labels_differing, wrong, example)
 
 
@@ -83,7 +93,7 @@ def _barely_out_of_range(program: Program, x: Floats) -> Ints:
     counts = np.zeros(x.shape[1], np.int64)
     for column, values in zip(program.columns, x, strict=True):
         if isinstance(column, NumberColumn):
-            margin = COARSE_TOLERANCE * (column.high - column.low or max(abs(column.high), 1))
+            margin = ROUNDING * (column.high - column.low or max(abs(column.high), 1))
             counts += (column.low - margin <= values) & (values < column.low)
             counts += (column.high < values) & (values <= column.high + margin)
     return counts

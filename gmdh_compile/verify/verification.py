@@ -91,6 +91,8 @@ class _Reference:
         if len(wrong):
             first = f"row {self.row_numbers[wrong[0]] + 1:,}" if wrong[0] < len(self.row_numbers) else "an edge row"
             reason = f"{len(wrong):,} of {self.rows.n_rows:,} rows disagree; {first} gives {comparison.example}"
+            if options.precision == "float32":
+                reason += "; if the code is intact, this model needs float64"
         return result(
             answers.engine,
             "failed" if reason else "passed",

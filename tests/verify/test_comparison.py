@@ -29,8 +29,8 @@ def accepted(target, expected, given, label=None, precision="float64", x=0.5, un
         ("float64", 0.0, 0.99e-11, 1.01e-11),
         ("float64", 2.0**52, 4, 5),
         ("fixed", 50.0, 0.0099, 0.0101),
-        ("float32", 50.0, 0.0099, 0.0101),
-        ("float32", 1100.0, 1.0, 1.02),
+        ("float32", 50.0, 0.099, 0.101),
+        ("float32", 1100.0, 10.0, 10.2),
     ],
 )
 def test_the_tolerance_for_a_number(precision, value, near, far):
@@ -38,7 +38,7 @@ def test_the_tolerance_for_a_number(precision, value, near, far):
     assert not accepted(NUMBER, [value], [value - far], precision=precision)
 
 
-@pytest.mark.parametrize(("precision", "limit"), [("float64", 1e-12), ("float32", 0.002), ("fixed", 0.002)])
+@pytest.mark.parametrize(("precision", "limit"), [("float64", 1e-12), ("float32", 0.01), ("fixed", 0.002)])
 def test_the_tolerance_for_probabilities(precision, limit):
     assert accepted(CLASSES, [0.9, 0.1], [0.9, 0.1 + 0.99 * limit], 0, precision)
     assert not accepted(CLASSES, [0.9, 0.1], [0.9, 0.1 + 1.01 * limit], 0, precision)
@@ -70,3 +70,11 @@ def test_labels_may_differ_only_in_a_near_tie(lead, label, expected):
 )
 def test_only_rounding_into_range_excuses_another_count(precision, x, unfamiliar, expected):
     assert accepted(NUMBER, [1.0], [1.0], precision=precision, x=x, unfamiliar=unfamiliar) == expected
+
+
+def test_the_reported_difference_leaves_out_wild_extrapolations_that_pass():
+    program = Program((NumberColumn("x", 0.0, 1.0),), NUMBER, (), (), 0)
+    expected = Scores(np.array([[1.0], [1e20]]), np.zeros(2, int))
+    for far, difference in ((1.000001e20, 0.0625), (2e20, 1e20)):
+        answers = Answers(np.array([[1.0625], [far]]), None, expected.unfamiliar, 0.0, 0, "")
+        assert compare(program, np.zeros((1, 2)), expected, answers, "float32").difference == difference

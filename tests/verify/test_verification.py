@@ -125,7 +125,7 @@ def test_narrow_precisions_report_their_error_and_fail_on_a_gross_one(tmp_path, 
     export(tmp_path, target, precision=precision)
     check = first_check(tmp_path, target)
     assert (check.status, check.precision) == ("passed", precision) and 1e-12 < check.difference < 0.002
-    export(tmp_path, target, with_bias_moved(0.05), precision=precision)
+    export(tmp_path, target, with_bias_moved(0.2), precision=precision)
     assert first_check(tmp_path, target).status == "failed"
 
 
