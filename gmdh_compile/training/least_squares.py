@@ -5,13 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from gmdh_compile.arrays import Floats
+from gmdh_compile.training.kernels import kernel
 
 # Sums of products carry about 15 digits, so a smaller share of a term's sum of squares may be rounding alone.
 CUTOFF = 1e-11
 
 
 class NormalEquations(NamedTuple):
-    """XᵀWX and XᵀWy for each of many designs X. Problems come last, so that NumPy's loops are long."""
+    """XᵀWX and XᵀWy for each of many designs X. Problems come last, so that the innermost loops are long."""
 
     gram: Floats  # [terms, terms, problems]
     right: Floats  # [terms, responses, problems]
@@ -24,20 +25,48 @@ class NormalEquations(NamedTuple):
         square. `ridge` is added to the diagonal, and broadcasts against [terms, problems].
         """
         size = len(self.gram)
-        system = np.concatenate([self.gram, self.right], axis=1)
+        system = np.empty((size, size + self.right.shape[1], self.gram.shape[2]))
+        system[:, :size], system[:, size:] = self
         diagonal = np.einsum("iip->ip", system[:, :size])
         diagonal += ridge
-        least = cutoff * diagonal
-        for k in range(size):
-            row = system[k, k + 1 :]
-            scaled = row / np.where(diagonal[k] > least[k], diagonal[k], np.inf)
-            system[k + 1 :, k + 1 :] -= row[: size - k - 1, None] * scaled
-            row[:] = scaled
-        for k in reversed(range(1, size)):
-            system[:k, size:] -= system[:k, k, None] * system[k, size:]
-        return system[:, size:]
+        solution = np.empty(self.right.shape)
+        _eliminate(system, cutoff * diagonal, solution)
+        return solution
 
     def gain(self, coefficients: Floats) -> Floats:
         """How far any coefficients lower each response's sum of squares on these rows [responses, problems]."""
-        fitted = np.einsum("ijp,jrp->irp", self.gram, coefficients)
-        return np.asarray(np.einsum("irp,irp->rp", coefficients, 2 * self.right - fitted))
+        gain = np.zeros(self.right.shape[1:])
+        _add_gain(*map(np.ascontiguousarray, (*self, coefficients)), gain)
+        return gain
+
+
+@kernel()
+def _eliminate(system: Floats, least: Floats, solution: Floats) -> None:
+    """Works on the upper triangle, and leaves the inverse of each pivot in its place."""
+    size, width, problems = system.shape
+    for k in range(size):
+        for p in range(problems):
+            system[k, k, p] = 1 / system[k, k, p] if system[k, k, p] > least[k, p] else 0.0
+        for i in range(k + 1, size):
+            for j in range(i, width):
+                for p in range(problems):
+                    system[i, j, p] -= system[k, i, p] * system[k, k, p] * system[k, j, p]
+    for k in range(size - 1, -1, -1):
+        for r in range(width - size):
+            for p in range(problems):
+                solution[k, r, p] = system[k, size + r, p] * system[k, k, p]
+            for i in range(k):
+                for p in range(problems):
+                    system[i, size + r, p] -= system[i, k, p] * solution[k, r, p]
+
+
+@kernel()
+def _add_gain(gram: Floats, right: Floats, coefficients: Floats, gain: Floats) -> None:
+    size, responses, problems = right.shape
+    for r in range(responses):
+        for i in range(size):
+            for p in range(problems):
+                gain[r, p] += 2 * coefficients[i, r, p] * right[i, r, p]
+            for j in range(size):
+                for p in range(problems):
+                    gain[r, p] -= coefficients[i, r, p] * gram[i, j, p] * coefficients[j, r, p]

@@ -1,67 +1,101 @@
-"""The normal equations of every pair in a pool, from a few matrix products instead of a design matrix for each.
+"""The normal equations of every pair in a pool, from a few sums over the rows instead of a design matrix for each.
 
 A term such as a²·b is written as its exponents, (2, 1). The product of two terms is again of the form aⁱ·bʲ, and
-its sum over the rows is, for all pairs at once, the matrix product of the pool's i-th and j-th powers.
+most such products are shared: the 27 entries of a quadratic's equations take only 7 sums that are a pair's own.
 """
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, reduce
-from operator import add, iadd
-from typing import Any
+from functools import cache, lru_cache
+from math import prod
+from operator import add
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gmdh_compile.arrays import Floats, Ints
+from gmdh_compile.training.kernels import kernel
 from gmdh_compile.training.least_squares import NormalEquations
+from gmdh_compile.training.power_sums import SUMS_AT_ONCE, Powers, Values, power_sums
 
 Term = tuple[int, ...]
 Design = tuple[Term, ...]
-Values = NDArray[np.floating[Any]]
 
 # In the order of the parameters of `quadratic2`.
 QUADRATIC: Design = ((0, 0), (1, 0), (0, 1), (2, 0), (0, 2), (1, 1))
-
-# Rows are taken in runs whose powers stay in cache, but not so short that the matrix products slow down.
-RUN_VALUES, MIN_RUN_ROWS = 1 << 15, 512
+WEIGHT, SQUARES = (0, 0, 0), (0, 0, 2)
 
 
-@dataclass
+class Layout:
+    """Which sums some designs need, and where each lies in one flat array."""
+
+    def __init__(self, designs: tuple[Design, ...], members: int, leading: int) -> None:
+        needed = {WEIGHT, SQUARES}.union(powers for design in designs for row in _entries(design) for powers, _ in row)
+        self.size = 0
+        self._groups: list[tuple[tuple[Powers, ...], slice, tuple[int, int, int]]] = []
+        self._starts: dict[Powers, int] = {}
+        for paired, shape in ((False, (members, 1)), (True, (leading, members))):
+            wanted = sorted(powers for powers in needed if bool(powers[1]) == paired)
+            for first in range(0, len(wanted), SUMS_AT_ONCE):
+                group, start = tuple(wanted[first : first + SUMS_AT_ONCE]), self.size
+                self._starts |= {powers: start + k * prod(shape) for k, powers in enumerate(group)}
+                self.size += len(group) * prod(shape)
+                self._groups.append((group, slice(start, self.size), (len(group), *shape)))
+        self.weight, self.squares = self._starts[WEIGHT], self._starts[SQUARES]
+        self._addresses = {design: self._address(design, members) for design in designs}
+
+    def add_rows(self, sums: Floats, pool: Values, response: Values, weight: Values | None, rows: range) -> None:
+        """The arrays must be contiguous, and the last three of one precision."""
+        by_row = response if weight is None else weight
+        for wanted, place, shape in self._groups:
+            add_sums = power_sums(wanted, pool.dtype.char, weight is not None)
+            add_sums(pool, response, by_row, rows.start, rows.stop, sums[place].reshape(shape))
+
+    def normal_equations(self, sums: Floats, members: Ints, design: Design) -> NormalEquations:
+        """From sums [responses, size], for the candidates whose ascending inputs are `members` [inputs, candidates]."""
+        gram, right = (np.empty((len(design), width, members.shape[1])) for width in (len(design), len(sums)))
+        _gather(sums, self._addresses[design], np.ascontiguousarray(members), gram, right)
+        return NormalEquations(gram, right)
+
+    def _address(self, design: Design, members: int) -> Ints:
+        """For each entry, a start, then two inputs and the step in the flat array for each."""
+
+        def address(powers: Powers, slots: list[int]) -> tuple[int, ...]:
+            steps = [(0, 0), (0, 1), (members, 1)][len(slots)]
+            return self._starts[powers], *[0, 0, *slots][-2:], *steps
+
+        return np.array([[address(*entry) for entry in row] for row in _entries(design)])
+
+
+layout_of = lru_cache(maxsize=64)(Layout)
+
+
+@dataclass(frozen=True)
 class Moments:
-    """Weighted sums over rows, which add up across blocks. Keys are a term's exponents without the zeros.
+    """Weighted sums over rows, which add up across blocks."""
 
-    No exponent gives one number, one exponent a number for each member, and two a matrix [leading, members].
-    """
-
-    plain: dict[Term, Floats]
-    # The same times each response, along a first axis.
-    with_responses: dict[Term, Floats]
-    # Each response's own sum of squares.
-    squares: Floats
+    layout: Layout
+    sums: Floats  # [responses, size]
 
     def __add__(self, other: Moments) -> Moments:
-        return Moments(
-            {key: sums + other.plain[key] for key, sums in self.plain.items()},
-            {key: sums + other.with_responses[key] for key, sums in self.with_responses.items()},
-            self.squares + other.squares,
-        )
+        return Moments(self.layout, self.sums + other.sums)
 
     @property
     def weight(self) -> float:
-        return float(self.plain[()])
+        return float(self.sums[0, self.layout.weight])
+
+    @property
+    def squares(self) -> Floats:
+        """Each response's own sum of squares."""
+        return self.sums[:, self.layout.squares]
 
     def normal_equations(self, members: Ints, design: Design = QUADRATIC) -> NormalEquations:
-        """For the candidates whose inputs are `members` [inputs, candidates]."""
-        products, layout = _products(design)
-        gram = _pick(self.plain, products, members, ())[layout]
-        return NormalEquations(gram, _pick(self.with_responses, design, members, self.squares.shape))
+        return self.layout.normal_equations(self.sums, members, design)
 
 
+@lru_cache(maxsize=4)
 def pairs(members: int, leading: int | None = None) -> Ints:
-    """Every ascending pair [2, pairs] whose first member is among the leading ones."""
+    """Every ascending pair [2, pairs] whose first member is among the leading ones. Do not change the result."""
     return np.array(np.triu_indices(members if leading is None else leading, 1, members))
 
 
@@ -77,89 +111,32 @@ def pair_moments(
     Products are taken in the pool's precision, and added up in float64. With `leading`, only pairs that start
     with one of that many first members are covered.
     """
-    step = max(MIN_RUN_ROWS, RUN_VALUES // max(len(pool), 1))
-    runs = (slice(start, start + step) for start in range(0, max(pool.shape[1], 1), step))
-    return reduce(
-        iadd,
-        (
-            _Run(pool[:, run], responses[:, run], None if weight is None else weight[run], leading).moments(designs)
-            for run in runs
-        ),
-    )
-
-
-def _key(term: Term) -> Term:
-    return tuple(power for power in term if power)
+    layout = layout_of(designs, len(pool), len(pool) if leading is None else leading)
+    pool, sums = np.ascontiguousarray(pool), np.zeros((len(responses), layout.size))
+    weight = None if weight is None else np.ascontiguousarray(weight, pool.dtype)
+    for own, response in zip(sums, np.ascontiguousarray(responses, pool.dtype), strict=True):
+        layout.add_rows(own, pool, response, weight, range(pool.shape[1]))
+    return Moments(layout, sums)
 
 
 @cache
-def _products(design: Design) -> tuple[Design, Ints]:
-    """The distinct products of two terms, and where each stands in the Gram matrix."""
-    table = [[tuple(map(add, row, column)) for column in design] for row in design]
-    products = tuple(dict.fromkeys(product for row in table for product in row))
-    return products, np.array([[products.index(product) for product in row] for row in table])
+def _entries(design: Design) -> list[list[tuple[Powers, list[int]]]]:
+    """The normal equations, right-hand side last: each entry's sum, and the inputs that are its a and b."""
+
+    def entry(term: Term, of_response: int) -> tuple[Powers, list[int]]:
+        slots = [slot for slot, power in enumerate(term) if power]
+        of_a, of_b = [*(term[slot] for slot in slots), 0, 0][:2]
+        return (of_a, of_b, of_response), slots
+
+    return [[*(entry(tuple(map(add, row, column)), 0) for column in design), entry(row, 1)] for row in design]
 
 
-@cache
-def _keys(designs: tuple[Design, ...]) -> tuple[list[Term], list[Term]]:
-    """The plain sums that are needed, and those with responses. Matrices come first, as others follow from them."""
-    plain = {_key(product) for design in designs for product in _products(design)[0]}
-    with_responses = {_key(term) for design in designs for term in design}
-    return sorted(plain, key=lambda k: (len(k), k))[::-1], sorted(with_responses, key=lambda k: (len(k), k))[::-1]
-
-
-def _pick(sums: dict[Term, Floats], terms: Sequence[Term], members: Ints, shape: tuple[int, ...]) -> Floats:
-    picked = np.empty((len(terms), *shape, members.shape[1]))
-    for row, term in zip(picked, terms, strict=True):
-        inputs = [members[slot] for slot, power in enumerate(term) if power]
-        row[:] = sums[_key(term)][(..., *(inputs or [None]))]
-    return picked
-
-
-class _Run:
-    """The powers of the pool over one run of rows, each computed once."""
-
-    def __init__(self, pool: Values, responses: Values, weight: Values | None, leading: int | None) -> None:
-        self.powers = {1: np.ascontiguousarray(pool)}
-        self.responses = responses.astype(pool.dtype, copy=False)
-        self.weight = None if weight is None else weight.astype(pool.dtype, copy=False)
-        self.leading = len(pool) if leading is None else leading
-
-    def power(self, exponent: int) -> Values:
-        if exponent not in self.powers:
-            unit = 1 if exponent > 0 else -1
-            self.powers[exponent] = (
-                1 / self.powers[1] if exponent == -1 else self.power(exponent - unit) * self.power(unit)
-            )
-        return self.powers[exponent]
-
-    def moments(self, designs: tuple[Design, ...]) -> Moments:
-        plain, with_responses = _keys(designs)
-        weighted = self.responses if self.weight is None else self.responses * self.weight
-        by_response = [self.sums(with_responses, factor) for factor in weighted]
-        return Moments(
-            self.sums(plain, self.weight),
-            {key: np.array([sums[key] for sums in by_response]) for key in with_responses},
-            np.sum(weighted * self.responses, axis=1, dtype=float),
-        )
-
-    def sums(self, keys: list[Term], factor: Values | None) -> dict[Term, Floats]:
-        """Each key's sum over the rows, with every row multiplied by its factor."""
-        members, rows = self.powers[1].shape
-        square = self.leading == members
-        by_row = np.ones(rows, self.powers[1].dtype) if factor is None else factor
-        sums: dict[Term, Floats] = {}
-        # np.dot lets other threads run, which the @ operator does not for a small result.
-        for key in keys:
-            if not key:
-                found = by_row.sum(dtype=float)
-            elif len(key) == 1:
-                split = (key[0] - 1, 1)
-                found = sums[split].diagonal() if square and split in sums else np.dot(self.power(key[0]), by_row)
-            elif square and key[::-1] in sums:
-                found = sums[key[::-1]].T
-            else:
-                left = self.power(key[0])[: self.leading]
-                found = np.dot(left if factor is None else left * factor, self.power(key[1]).T)
-            sums[key] = np.asarray(found, float)
-        return sums
+@kernel()
+def _gather(sums: Floats, addresses: Ints, members: Ints, gram: Floats, right: Floats) -> None:
+    size = len(gram)
+    for i in range(size):
+        for j in range(size + len(sums)):
+            start, a, b, step_a, step_b = addresses[i, min(j, size)]
+            source, out = (sums[0], gram[i, j]) if j < size else (sums[j - size], right[i, j - size])
+            for k in range(len(out)):
+                out[k] = source[start + step_a * members[a, k] + step_b * members[b, k]]

@@ -16,6 +16,8 @@ MAX_STEPS = 60
 # A fit ends when a full step promises to lower its error by less than this share.
 TOLERANCE = 1e-10
 MARKS = (0.02, 0.15, 0.32, 0.5, 0.68, 0.85, 0.98)
+# Shapes are sized by the width of an input's bounds, and a constant input has none.
+MIN_WIDTH = 1e-6
 # Enough rows to tell a good start from a bad one.
 START_ROWS = 512
 
@@ -44,7 +46,8 @@ class CurveFit:
         rough = CurveFit(self.function, self.response[rows], self.weight[rows])
         best = []
         for values, (low, high) in zip(inputs[:, rows], bounds.tolist(), strict=True):
-            grid = np.array(list(SHAPES[self.function](low, high, np.quantile(values, MARKS).tolist())))
+            marks = np.quantile(values, MARKS).tolist() if len(values) else [low]
+            grid = np.array(list(SHAPES[self.function](low, max(high, low + MIN_WIDTH), marks)))
             _, residuals = rough.scale(values, grid[:, 0].T)
             best.append(grid[rough.error(residuals).argmin()])
         return np.stack(best, axis=-1)

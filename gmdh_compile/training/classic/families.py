@@ -1,7 +1,7 @@
 """The function families that users choose from, and how each function is fitted."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
@@ -33,14 +33,16 @@ class Polynomial:
     design: Design
     # Whether it reads its inputs with their centring undone. The shifts are then its last parameters.
     shifted: bool
+    # Whether the function takes a pair of the pool in descending order. The design always takes it ascending.
+    swapped: bool = False
 
     @property
     def n_inputs(self) -> int:
         return len(self.design[0])
 
     @property
-    def divides(self) -> bool:
-        return min(map(min, self.design)) < 0
+    def divisor(self) -> int | None:
+        return self.design[-1].index(-1) if -1 in self.design[-1] else None
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,7 @@ def allow(names: Sequence[str]) -> Allowed:
         raise InputError(f"{found}: choose from {', '.join(FAMILIES)}")
     functions = {function for name in names for function in CHOICES[name]}
     polynomials = sorted(map(_polynomial, functions.difference(SHAPES)), key=lambda p: (len(p.design), p.function))
+    polynomials += [replace(p, design=tuple(t[::-1] for t in p.design), swapped=True) for p in polynomials if p.divisor]
     return Allowed(tuple(polynomials), tuple(sorted(functions.intersection(SHAPES))))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,24 +14,27 @@ from gmdh_compile.training.classic import passes
 from gmdh_compile.training.classic.curves import CurveFit
 from gmdh_compile.training.classic.families import Allowed, Polynomial
 from gmdh_compile.training.classic.inputs import Inputs
+from gmdh_compile.training.classic.neurons import Neurons, best, improves
 from gmdh_compile.training.classic.passes import CONSTANT, Sources, Survey
 from gmdh_compile.training.classic.polynomials import fit_polynomials, inputs_to_try
-from gmdh_compile.training.classic.pool import Pool, Rows, Survivor
-from gmdh_compile.training.classic.selection import ABSOLUTE_TIE, Candidate, best, exceeds, shortlist
+from gmdh_compile.training.classic.pool import Layer, Pool, Rows
 
 # Bounds reach this share of their width past the values seen.
 WIDENING = 0.05
 # A candidate this many times worse than a constant is wild somewhere, and no later layer should build on it.
 WILD = 2.0
+# Past this, a neuron over other neurons magnifies their rounding more than it adds.
+MAX_COEFFICIENT = 1000.0
 # How many candidates, and how many values of curves, one thread takes at a time.
 POLYNOMIALS_AT_ONCE, CURVE_VALUES_AT_ONCE = 2048, 1 << 16
 
 
-@dataclass(frozen=True)
-class Round:
+class Round(NamedTuple):
     candidates: int
     neurons: int
-    errors: Floats  # the best neuron's mean squares on the training rows, then on the control rows
+    # The best neuron's mean squares.
+    training_error: float
+    control_error: float
 
 
 @dataclass(frozen=True)
@@ -39,10 +42,10 @@ class Grown:
     """The output is the first member of the pool, or `mean` if no neuron is better than that."""
 
     pool: Pool
-    bounds: Floats  # [nodes, 2]
+    bounds: Sequence[Floats]  # [members, 2] for the first pool, and for each one after it
     mean: float
     # The constant comes first.
-    rounds: tuple[Round, ...]
+    rounds: Sequence[Round]
 
 
 @dataclass(frozen=True)
@@ -59,79 +62,77 @@ class Grower:
     progress: Callable[[float], None]
 
     def grow(self) -> Grown:
-        features = self.inputs.features
-        pool = Pool(features, (), tuple(range(len(features))), len(features))
-        survey = self._survey(pool, self.allowed.polynomials)
-        if not all(any(m.weight for (_, side, _), m in survey.moments.items() if side == s) for s in (0, 1)):
+        pool, shifts = Pool(self.inputs.features), self.inputs.shifts
+        survey = passes.survey(self.sources, pool, self.allowed.polynomials, shifts)
+        if not survey.weights.all():
             raise InputError("the split leaves no training rows or no control rows: change it, or use folds")
         mean, errors = fit_polynomials(survey, CONSTANT, False, np.zeros((1, 1), np.int64))
-        grown = Grown(pool, self.inputs.bounds, float(mean[-1, 0, 0]), (Round(0, 0, errors[:, 0]),))
-        for layer in range(1, self.max_layers + 1):
-            to_beat = grown.rounds[-1].errors[1]
-            tried, survivors = self._search(grown, survey)
-            if not survivors or not exceeds(to_beat, survivors[0].errors[1]):
+        bounds, rounds = [self.inputs.bounds], [Round(0, 0, *errors[:, 0].tolist())]
+        limit = WILD * rounds[0].control_error
+        for depth in range(1, self.max_layers + 1):
+            tried, survivors = self._search(pool, survey, bounds[-1], shifts, limit)
+            if not len(survivors) or not improves(survivors.errors[1, 0], rounds[-1].control_error):
                 break
-            pool = self._extend(grown.pool, survivors, layer)
-            survey = self._survey(pool, self.allowed.polynomials if layer < self.max_layers else ())
+            carried = {"previous": 0, "previous+inputs": len(pool.features), "any": len(pool)}[self.connections]
+            layer = Layer(survivors, carried)
+            deeper = Pool(pool.features, (*pool.layers, layer))
+            shifts = layer.follow(np.full(len(survivors), self.inputs.neuron_shift), shifts)
+            polynomials = self.allowed.polynomials if depth < self.max_layers else ()
+            survey = passes.survey(self.sources, deeper, polynomials, shifts)
             # Errors from moments cancel near a perfect fit, so the last word goes to the neuron's own outputs.
-            errors = survey.mean_errors(survey.errors)[:, 0]
-            if not exceeds(to_beat, errors[1]):
+            result = Round(tried, len(survivors), *survey.mean_errors(survey.sums.errors)[:, 0].tolist())
+            if not improves(result.control_error, rounds[-1].control_error):
                 break
-            margin = WIDENING * (survey.high - survey.low)
-            bounds = np.concatenate([grown.bounds, np.column_stack([survey.low - margin, survey.high + margin])])
-            grown = replace(grown, pool=pool, bounds=bounds, rounds=(*grown.rounds, Round(tried, pool.newest, errors)))
-            self.progress(layer / self.max_layers)
-        return grown
+            ranges = survey.sums.ranges
+            bounds.append(layer.follow((ranges + WIDENING * (ranges[0] + ranges[1])).T * (-1, 1), bounds[-1]))
+            rounds.append(result)
+            pool = deeper
+            self.progress(depth / self.max_layers)
+        return Grown(pool, bounds, float(mean[-1, 0, 0]), rounds)
 
-    def _survey(self, pool: Pool, polynomials: Sequence[Polynomial]) -> Survey:
-        return passes.survey(self.sources, pool, polynomials, self.inputs.shifts(pool.members))
+    def _search(self, pool: Pool, survey: Survey, bounds: Floats, shifts: Floats, limit: float) -> tuple[int, Neurons]:
+        """How many candidates were tried, and the best of them."""
 
-    def _extend(self, pool: Pool, survivors: list[Candidate], layer: int) -> Pool:
-        first = len(pool.features) + len(pool.neurons)
-        neurons = [Survivor(s.function, tuple(pool.members[k] for k in s.members), s.params, layer) for s in survivors]
-        older = {"previous": (), "previous+inputs": range(len(pool.features)), "any": pool.members}[self.connections]
-        members = (*range(first, first + len(neurons)), *older)
-        return Pool(pool.features, (*pool.neurons, *neurons), members, len(neurons))
-
-    def _search(self, grown: Grown, survey: Survey) -> tuple[int, list[Candidate]]:
-        """How many candidates were tried, and the best of them, in order."""
-        pool, limit = grown.pool, WILD * grown.rounds[0].errors[1] + ABSOLUTE_TIE
-        bounds, shifts = grown.bounds[list(pool.members)], self.inputs.shifts(pool.members)
-
-        def fit(task: tuple[Polynomial, Ints]) -> list[Candidate]:
+        def fit(task: tuple[Polynomial, Ints]) -> Neurons:
             polynomial, members = task
             params, errors = fit_polynomials(survey, polynomial.design, polynomial.shifted, members)
+            if pool.layers:
+                errors[1, abs(params[:, polynomial.shifted :]).max(axis=(0, 1)) > MAX_COEFFICIENT] = np.inf
+            inputs = members[::-1] if polynomial.swapped else members
             if polynomial.shifted:
-                params = np.concatenate([params, np.tile(shifts[members], (len(params), 1, 1))], axis=1)
-            return shortlist(polynomial.function, members, params, errors, self.width, limit)
+                params = np.concatenate([params, np.tile(shifts[inputs], (len(params), 1, 1))], axis=1)
+            fitted = Neurons.of(polynomial.function, inputs, params, errors)
+            return best([fitted], self.width, limit) if many else fitted
 
         tasks = []
         for polynomial in self.allowed.polynomials:
-            members = inputs_to_try(polynomial, survey, pool.newest, bounds + shifts[:, None])
+            members = inputs_to_try(polynomial, survey, pool.newest, bounds, shifts)
             tasks += [(polynomial, members[:, part]) for part in _parts(members.shape[1], POLYNOMIALS_AT_ONCE)]
         tried = sum(members.shape[1] for _, members in tasks)
-        candidates = [*chain(*in_threads(fit, tasks, self.jobs if tried > POLYNOMIALS_AT_ONCE else 1))]
-        if self.allowed.curves and pool.newest:
-            curves = {name: self._fit_curves(name, pool, bounds) for name in self.allowed.curves}
-            errors = survey.mean_errors(passes.curve_errors(self.sources, pool, curves))
-            for k, (name, params) in enumerate(curves.items()):
-                candidates += shortlist(name, np.arange(pool.newest)[None], params, errors[:, k], self.width, limit)
+        many = tried > 2 * POLYNOMIALS_AT_ONCE
+        candidates = [*in_threads(fit, tasks, self.jobs if many else 1)]
+        if self.allowed.curves:
+            curves = [self._fit_curves(function, pool, bounds) for function in self.allowed.curves]
+            squares = passes.trial_errors(self.sources, pool, [Layer(neurons, 0) for neurons in curves])
+            candidates += [replace(n, errors=survey.mean_errors(s)) for n, s in zip(curves, squares, strict=True)]
             tried += len(curves) * pool.newest
-        return tried, best(candidates, self.width)
+        if not tried and not pool.layers:
+            raise InputError(
+                "none of the chosen functions applies to these columns: a pair needs two of them, "
+                "and a ratio a divisor that stays clear of 0"
+            )
+        return tried, best(candidates, self.width, limit)
 
-    def _fit_curves(self, function: str, pool: Pool, bounds: Floats) -> Floats:
-        """Parameters [splits, parameters, newest members]."""
+    def _fit_curves(self, function: str, pool: Pool, bounds: Floats) -> Neurons:
+        """One of each of the newest members, with errors yet to be measured."""
         params = []
         for rows in self.sample:
-            training = rows.sides[0]
-            response, inputs = rows.response[training], rows.values(pool)[: pool.newest, training]
-            curve = CurveFit(
-                function, response, np.ones(len(response)) if rows.weight is None else rows.weight[training]
-            )
-            parts = _parts(pool.newest, CURVE_VALUES_AT_ONCE // max(len(response), 1))
-            fit = partial(_fit_part, curve, inputs, bounds[: pool.newest])
+            training = slice(len(rows.sides[0]))
+            curve = CurveFit(function, rows.response[training], rows.weight[training])
+            fit = partial(_fit_part, curve, rows.values(pool)[: pool.newest, training], bounds[: pool.newest])
+            parts = _parts(pool.newest, max(1, CURVE_VALUES_AT_ONCE // max(training.stop, 1)))
             params.append(np.concatenate([*in_threads(fit, parts, self.jobs)], axis=1))
-        return np.array(params)
+        return Neurons.of(function, np.arange(pool.newest)[None], np.array(params), np.zeros((2, pool.newest)))
 
 
 def _fit_part(curve: CurveFit, inputs: Floats, bounds: Floats, part: slice) -> Floats:
@@ -139,4 +140,5 @@ def _fit_part(curve: CurveFit, inputs: Floats, bounds: Floats, part: slice) -> F
 
 
 def _parts(count: int, size: int) -> Iterator[slice]:
-    return (slice(start, start + size) for start in range(0, count, size))
+    """There is always one, even if it is empty."""
+    return (slice(start, start + size) for start in range(0, max(count, 1), size))

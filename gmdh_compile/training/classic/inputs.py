@@ -1,6 +1,5 @@
 """The first layer: which features there are, where their values lie, and where their zero was before centring."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,25 +17,23 @@ from gmdh_compile.training.moments import pair_moments
 class Inputs:
     features: tuple[Feature, ...]
     bounds: Floats  # [features, 2]
-    # What to add to each feature, and last to any neuron, to make it proportional to the user's own quantity.
-    centres: Floats
-
-    def shifts(self, nodes: Sequence[int]) -> Floats:
-        return self.centres.take(nodes, mode="clip")
+    # What to add to each feature, and to any neuron, to make it proportional to the user's own quantity.
+    shifts: Floats
+    neuron_shift: float
 
 
 def describe_inputs(dataset: Dataset, features: tuple[Feature, ...], allowed: Allowed) -> Inputs:
     target = dataset.target
-    centres = [f.params[3] * f.params[4] if f.encoding == "scaled" else 0.0 for f in features]
-    centres.append(target.mean / target.spread if isinstance(target, NumberTarget) else 0.0)
+    shifts = [f.params[3] * f.params[4] if f.encoding == "scaled" else 0.0 for f in features]
+    neuron_shift = target.mean / target.spread if isinstance(target, NumberTarget) else 0.0
     bounds = np.tile([-np.inf, np.inf], (len(features), 1))
     # Only a pole needs to know them.
-    if allowed.curves or any(polynomial.divides for polynomial in allowed.polynomials):
+    if allowed.curves or any(polynomial.divisor for polynomial in allowed.polynomials):
         for row, feature in zip(bounds, features, strict=True):
             extremes = _extremes(dataset.columns[feature.column])
             values = encode([feature], np.broadcast_to(extremes, (len(dataset.columns), len(extremes))))
             row[:] = values.min(), values.max()
-    return Inputs(features, bounds, np.array(centres))
+    return Inputs(features, bounds, np.array(shifts), neuron_shift)
 
 
 def _extremes(column: Column) -> Floats:

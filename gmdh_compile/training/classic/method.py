@@ -9,6 +9,7 @@ from typing import ClassVar
 import numpy as np
 
 from gmdh_compile.errors import InputError
+from gmdh_compile.network.graph import Feature
 from gmdh_compile.training.classic.assembly import assemble
 from gmdh_compile.training.classic.families import allow
 from gmdh_compile.training.classic.growth import Grower, Grown
@@ -68,7 +69,9 @@ class Classic:
 
     def train(self, dataset: Dataset) -> Trained:
         sample = dataset.sample(max(MIN_SAMPLE_ROWS, SAMPLE_CELLS // max(len(dataset.columns), 1)))
-        features, splits = choose_features(dataset, sample), self._splits(dataset, sample)
+        # A pool cannot be empty. Where no column varies, a feature that does not either leads to a constant model.
+        features = choose_features(dataset, sample) or (Feature("gap", 0),)
+        splits = self._splits(dataset, sample)
         allowed = allow(self.functions)
         curve_sample = dataset.sample(CURVE_ROWS) if allowed.curves else None
         n_scores = len(responses(dataset.target, sample.y[:0]))
@@ -88,7 +91,7 @@ class Classic:
                 sources,
                 () if curve_sample is None else by_split(curve_sample),
                 dataset.jobs,
-                lambda done: dataset.progress("growing layers", (score + done) / n_scores),
+                lambda done: dataset.progress("Growing layers", (score + done) / n_scores),
             ).grow()
 
         return assemble(dataset, [*map(grow, range(n_scores))])

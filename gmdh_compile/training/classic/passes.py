@@ -11,91 +11,95 @@ from typing import TypeVar
 import numpy as np
 
 from gmdh_compile.arrays import Floats
-from gmdh_compile.network.expression import evaluate
-from gmdh_compile.network.functions import FUNCTIONS
 from gmdh_compile.tables.blocks import Blocks
 from gmdh_compile.training.classic.families import Polynomial
-from gmdh_compile.training.classic.pool import Pool, Rows
-from gmdh_compile.training.moments import Design, Moments, pair_moments
+from gmdh_compile.training.classic.outputs import widen
+from gmdh_compile.training.classic.pool import Layer, Pool, Rows
+from gmdh_compile.training.moments import Design, Layout, layout_of
 
 CONSTANT: Design = ((0,),)
+LINE: Design = ((0,), (1,))
 
 Sources = Sequence[Blocks[list[Rows]]]
+# Moments are taken of the pool as it is, and for some functions also with its centring undone.
+Layouts = dict[bool, Layout]
+
+
+@dataclass(frozen=True)
+class Sums:
+    """Each array starts with the axes [splits, sides]. The sides are training, then control."""
+
+    moments: dict[bool, Floats]
+    # Of the last layer's neurons: their squared errors, and their ranges over all splits as `widen` keeps them.
+    errors: Floats
+    ranges: Floats
+
+    def __add__(self, other: Sums) -> Sums:
+        moments = {shifted: sums + other.moments[shifted] for shifted, sums in self.moments.items()}
+        return Sums(moments, self.errors + other.errors, np.maximum(self.ranges, other.ranges))
 
 
 @dataclass(frozen=True)
 class Survey:
     """What one pass learns about a pool."""
 
-    # By split, by side (training, then control), and by whether the inputs' centring is undone.
-    moments: dict[tuple[int, int, bool], Moments]
-    # The newest members' sums of squared errors [splits, sides, members], and the least and most of their values.
-    errors: Floats
-    low: Floats
-    high: Floats
+    layouts: Layouts
+    sums: Sums
+    # Of the training rows of the split that is delivered, and of the control rows of all splits.
+    weights: Floats
 
-    def __add__(self, other: Survey) -> Survey:
-        return Survey(
-            {key: moments + other.moments[key] for key, moments in self.moments.items()},
-            self.errors + other.errors,
-            np.minimum(self.low, other.low),
-            np.maximum(self.high, other.high),
-        )
-
-    def mean_errors(self, sums: Floats) -> Floats:
-        """From sums of squares [splits, sides, ...], the delivered split's training error and the control error."""
-        splits = range(len(sums))
-        control_weight = sum(self.moments[split, 1, False].weight for split in splits)
-        training_weight = self.moments[splits[-1], 0, False].weight
-        return np.maximum([sums[-1, 0] / training_weight, sums[:, 1].sum(axis=0) / control_weight], 0)
+    def mean_errors(self, squares: Floats) -> Floats:
+        """From sums of squares [splits, sides, candidates], the training and control errors [2, candidates]."""
+        return np.maximum(_by_side(squares) / self.weights[:, None], 0)
 
 
-Sum = TypeVar("Sum", Survey, Floats)
-
-
-def _total(sources: Sources, function: Callable[[list[Rows]], Sum]) -> Sum:
-    total: Sum = reduce(add, (blocks.reduce(function) for blocks in sources))
-    return total
+def _by_side(sums: Floats) -> Floats:
+    return sums[0] if len(sums) == 1 else np.array([sums[-1, 0], sums[:, 1].sum(axis=0)])
 
 
 def survey(sources: Sources, pool: Pool, polynomials: Sequence[Polynomial], shifts: Floats) -> Survey:
-    return _total(sources, partial(_survey, pool, polynomials, shifts))
-
-
-def curve_errors(sources: Sources, pool: Pool, curves: dict[str, Floats]) -> Floats:
-    """Sums of squares [splits, sides, curves, newest], given each curve's parameters [splits, parameters, newest]."""
-    return _total(sources, partial(_curve_errors, pool, curves))
-
-
-def _survey(pool: Pool, polynomials: Sequence[Polynomial], shifts: Floats, block: list[Rows]) -> Survey:
-    designs: dict[bool, tuple[Design, ...]] = {False: (CONSTANT,)}
+    designs: dict[bool, tuple[Design, ...]] = {False: (CONSTANT, LINE)}
     for polynomial in polynomials:
         designs[polynomial.shifted] = (*designs.get(polynomial.shifted, ()), polynomial.design)
-    # Only a ratio, whose inputs come in either order, or a third input needs products among the older members.
-    leading = None if any(p.divides or p.n_inputs > 2 for p in polynomials) else pool.newest
-    # Features predict nothing by themselves, and their bounds are known.
-    neurons = pool.newest if pool.neurons else 0
-    moments, errors, lows, highs = {}, [], [], []
+    # Only a third input needs products among the older members.
+    leading = len(pool) if any(polynomial.n_inputs > 2 for polynomial in polynomials) else pool.newest
+    layouts = {shifted: layout_of(needed, len(pool), leading) for shifted, needed in designs.items()}
+    sums = _total(sources, partial(_sums, pool, layouts, shifts))
+    return Survey(layouts, sums, _by_side(sums.moments[False][..., layouts[False].weight]))
+
+
+def trial_errors(sources: Sources, pool: Pool, trials: Sequence[Layer]) -> Floats:
+    """Sums of squares [trials, splits, sides, neurons] of layers of one size that might follow the pool."""
+    return _total(sources, partial(_trial_errors, pool, trials))
+
+
+Total = TypeVar("Total", Sums, Floats)
+
+
+def _total(sources: Sources, function: Callable[[list[Rows]], Total]) -> Total:
+    total: Total = reduce(add, [blocks.reduce(function) for blocks in sources])
+    return total
+
+
+def _sums(pool: Pool, layouts: Layouts, shifts: Floats, block: list[Rows]) -> Sums:
+    neurons = pool.newest if pool.layers else 0
+    moments = {shifted: np.zeros((len(block), 2, layout.size)) for shifted, layout in layouts.items()}
+    errors, ranges = np.zeros((len(block), 2, neurons)), np.full((2, neurons), -np.inf)
     for split, rows in enumerate(block):
         values = rows.values(pool)
-        errors.append(rows.errors(values[:neurons]))
-        lows.append(values[:neurons].min(axis=1, initial=np.inf))
-        highs.append(values[:neurons].max(axis=1, initial=-np.inf))
-        for shifted, needed in designs.items():
+        rows.add_errors(values, errors[split])
+        widen(ranges, values[:neurons])
+        for shifted, layout in layouts.items():
             inputs = values + shifts[:, None] if shifted else values
-            for side, part in enumerate(rows.sides):
-                weight = None if rows.weight is None else rows.weight[part]
-                # A member that comes near zero spoils only its own ratios, and those are not tried.
-                with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-                    found = pair_moments(inputs[:, part], rows.response[None, part], weight, needed, leading)
-                moments[split, side, shifted] = found
-    return Survey(moments, np.array(errors), np.min(lows, axis=0), np.max(highs, axis=0))
+            for side, sums in zip(rows.sides, moments[shifted][split], strict=True):
+                layout.add_rows(sums, inputs, rows.response, rows.weight if rows.weighted else None, side)
+    return Sums(moments, errors, ranges)
 
 
-def _curve_errors(pool: Pool, curves: dict[str, Floats], block: list[Rows]) -> Floats:
-    errors = []
+def _trial_errors(pool: Pool, trials: Sequence[Layer], block: list[Rows]) -> Floats:
+    errors = np.zeros((len(trials), len(block), 2, len(trials[0])))
     for split, rows in enumerate(block):
-        inputs = [rows.values(pool)[: pool.newest]]
-        outputs = (evaluate(FUNCTIONS[name].expr, inputs, params[split, :, :, None]) for name, params in curves.items())
-        errors.append(np.stack([*map(rows.errors, outputs)], axis=1))
-    return np.array(errors)
+        values = rows.values(pool)
+        for layer, sums in zip(trials, errors, strict=True):
+            rows.add_errors(layer.apply(values, split), sums[split])
+    return errors

@@ -4,37 +4,33 @@ from itertools import combinations
 
 import numpy as np
 
-from gmdh_compile.arrays import Floats, Ints, Mask
+from gmdh_compile.arrays import Floats, Ints
 from gmdh_compile.training.classic.families import Polynomial
-from gmdh_compile.training.classic.passes import Survey
+from gmdh_compile.training.classic.passes import LINE, Survey
 from gmdh_compile.training.classic.shapes import NEAREST_POLE
 from gmdh_compile.training.moments import Design, Moments, pairs
 
 # Triples grow with the cube of the pool, so they are drawn from the members that explain most by themselves.
 TRIPLE_MEMBERS = 64
+# Survivors are near copies of one another. Their finest differences take huge coefficients, and fit only noise.
+CUTOFF = 1e-8
 
-CUTOFF = 1e-11
-RIDGE = 0.0
 
-
-def inputs_to_try(polynomial: Polynomial, survey: Survey, newest: int, shifted_bounds: Floats) -> Ints:
-    """Positions in the pool [inputs, candidates]. Each candidate reads at least one of the newest members."""
+def inputs_to_try(polynomial: Polynomial, survey: Survey, newest: int, bounds: Floats, shifts: Floats) -> Ints:
+    """Ascending positions in the pool [inputs, candidates], of which the first is among the newest members."""
     if polynomial.n_inputs == 1:
         return np.arange(newest)[None]
     if polynomial.n_inputs == 3:
-        delivered = survey.moments[len(survey.errors) - 1, 0, False]
-        members = most_telling(delivered, len(shifted_bounds), ((0,), (1,)), TRIPLE_MEMBERS)
+        delivered = Moments(survey.layouts[False], survey.sums.moments[False][-1, :1])
+        members = most_telling(delivered, len(bounds), LINE, TRIPLE_MEMBERS)
         triples = np.array(list(combinations(members.tolist(), 3)), np.int64).reshape(-1, 3).T
         return triples[:, triples[0] < newest]
-    chosen = pairs(len(shifted_bounds), newest)
-    if polynomial.divides:
-        chosen = np.concatenate([chosen, chosen[::-1]], axis=1)
-        return chosen[:, _clear_of_zero(*shifted_bounds.T)[chosen[1]]]
+    chosen = pairs(len(bounds), newest)
+    if polynomial.divisor is not None:
+        low, high = bounds.T + shifts
+        clear_of_zero = np.maximum(low, -high) > NEAREST_POLE * (high - low)
+        return chosen[:, clear_of_zero[chosen[polynomial.divisor]]]
     return chosen
-
-
-def _clear_of_zero(low: Floats, high: Floats) -> Mask:
-    return np.maximum(low, -high) > NEAREST_POLE * (high - low)
 
 
 def most_telling(moments: Moments, members: int, design: Design, count: int) -> Ints:
@@ -46,11 +42,12 @@ def most_telling(moments: Moments, members: int, design: Design, count: int) -> 
 
 def fit_polynomials(survey: Survey, design: Design, shifted: bool, members: Ints) -> tuple[Floats, Floats]:
     """Coefficients [splits, terms, candidates], and mean squared errors [2, candidates]."""
-    coefficients, sums = [], []
-    for split in range(len(survey.errors)):
-        sides = [survey.moments[split, side, shifted] for side in (0, 1)]
-        equations = [moments.normal_equations(members, design) for moments in sides]
-        solution = equations[0].solve(CUTOFF, RIDGE * sides[0].weight)
-        coefficients.append(solution[:, 0])
-        sums.append([m.squares[0] - e.gain(solution)[0] for m, e in zip(sides, equations, strict=True)])
-    return np.array(coefficients), survey.mean_errors(np.array(sums))
+    layout, moments = survey.layouts[shifted], survey.sums.moments[shifted]
+    coefficients = np.empty((len(moments), len(design), members.shape[1]))
+    gains = np.empty((len(moments), 2, members.shape[1]))
+    for split, sides in enumerate(moments):
+        training = layout.normal_equations(sides[:1], members, design)
+        solution = training.solve(CUTOFF)
+        coefficients[split], gains[split, 0] = solution[:, 0], training.gain(solution)
+        gains[split, 1] = layout.normal_equations(sides[1:], members, design).gain(solution)
+    return coefficients, survey.mean_errors(moments[..., layout.squares, None] - gains)

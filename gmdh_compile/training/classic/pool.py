@@ -1,108 +1,123 @@
 """The network so far, and the values of its nodes on one block of rows."""
 
-from collections.abc import Container, Sequence
+from __future__ import annotations
+
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from gmdh_compile.arrays import Floats
+from gmdh_compile.arrays import Floats, Mask
 from gmdh_compile.network.columns import Target
-from gmdh_compile.network.expression import evaluate
-from gmdh_compile.network.functions import FUNCTIONS
 from gmdh_compile.network.graph import Feature, encode
+from gmdh_compile.training.classic.neurons import Neurons
+from gmdh_compile.training.classic.outputs import add_squared_errors, output_loop
 from gmdh_compile.training.classic.splitting import Split
 from gmdh_compile.training.dataset import Batch, responses
 
 
 @dataclass(frozen=True)
-class Survivor:
-    function: str
-    inputs: tuple[int, ...]
-    params: Floats  # [splits, parameters]
-    layer: int
+class Layer:
+    """Turns one pool into the next: these neurons, then the members that are carried over from the old pool's end."""
+
+    neurons: Neurons
+    carried: int
+
+    def __len__(self) -> int:
+        return len(self.neurons) + self.carried
+
+    def apply(self, source: Floats, split: int, wanted: Mask | None = None) -> Floats:
+        """The new pool's values [members, rows]. Those that are not wanted are left unset."""
+        neurons, out = self.neurons, np.empty((len(self), source.shape[1]))
+        for function, lanes in neurons.by_function:
+            chosen = lanes if wanted is None else lanes[wanted[lanes]]
+            output_loop(function)(source, chosen, neurons.inputs, neurons.params[split], out)
+        if self.carried:
+            out[-self.carried :] = source[-self.carried :]
+        return out
+
+    def follow(self, new: NDArray[Any], old: NDArray[Any]) -> NDArray[Any]:
+        """Something known of each neuron, and of each member of the old pool, in the order of the new pool."""
+        return np.concatenate([new, old[len(old) - self.carried :]])
 
 
 @dataclass(frozen=True)
 class Pool:
-    """The nodes that the next layer may read, newest first. Nodes are numbered features first, then neurons."""
+    """What the next layer may read: the features, changed by each layer in turn."""
 
     features: tuple[Feature, ...]
-    neurons: tuple[Survivor, ...]
-    members: tuple[int, ...]
-    # The first members are the last layer. Every candidate reads one of them: the other pairs have been tried.
-    newest: int
+    layers: tuple[Layer, ...] = ()
 
-    def neuron(self, node: int) -> Survivor:
-        return self.neurons[node - len(self.features)]
+    def __len__(self) -> int:
+        return len(self.layers[-1] if self.layers else self.features)
 
-    def ancestors(self, known: Container[int]) -> list[int]:
-        """What must be computed to get the members from the known nodes, in order."""
-        needed: set[int] = set()
-        waiting = list(self.members)
-        while waiting:
-            node = waiting.pop()
-            if node not in needed and node not in known:
-                needed.add(node)
-                waiting += self.neuron(node).inputs if node >= len(self.features) else ()
-        return sorted(needed)
+    @property
+    def newest(self) -> int:
+        """The last layer's members come first. Every candidate reads one of them, as other pairs have been tried."""
+        return len(self.layers[-1].neurons if self.layers else self.features)
+
+    def ancestors(self, wanted: Mask) -> list[Mask]:
+        """Which members of the first pool, and of each one after it, the wanted members of this one depend on."""
+        needed = [wanted]
+        for layer, size in zip(self.layers[::-1], [*map(len, (self.features, *self.layers))][-2::-1], strict=True):
+            own, carried = np.split(needed[-1], [len(layer.neurons)])
+            needed.append(np.zeros(size, bool))
+            needed[-1][size - layer.carried :] = carried
+            needed[-1][layer.neurons.inputs[own]] = True
+        return needed[::-1]
+
+    @cached_property
+    def needed(self) -> list[Mask]:
+        return self.ancestors(np.ones(len(self), bool))
 
 
 class Rows:
     """A batch as one split sees it: training rows first, then control rows.
 
-    It remembers the neurons that it last computed. A block that stays in memory therefore computes one layer in
+    It remembers the values that it last computed. A block that stays in memory therefore computes one layer in
     each pass, and one that is read anew computes the pool's ancestors. Neurons need no clamp here, because their
     bounds are set to include these very values.
     """
 
     def __init__(self, batch: Batch, split: Split, position: int, target: Target, score: int) -> None:
         control = split.controls(batch.rows)
-        self._x, self._position = batch.x, position
+        self._x, self._split = batch.x, position
         self._order = np.argsort(control, kind="stable")
         self._remembered: dict[int, Floats] = {}
-        n_training = len(batch) - np.count_nonzero(control)
-        self.sides = slice(n_training), slice(n_training, None)
+        n_training = len(batch) - int(np.count_nonzero(control))
+        self.sides = range(n_training), range(n_training, len(batch))
         self.response = responses(target, batch.y)[score].take(self._order)
-        self.weight = None if (batch.weight == 1).all() else batch.weight.take(self._order)
+        self.weighted = bool((batch.weight != 1).any())
+        self.weight = batch.weight.take(self._order) if self.weighted else np.require(batch.weight, None, "CW")
 
     def values(self, pool: Pool) -> Floats:
         """[members, rows]"""
-        known = dict(self._remembered)
-        needed = pool.ancestors(known)
-        features = [node for node in needed if node < len(pool.features)]
-        values = encode([pool.features[node] for node in features], self._x)
-        for row in values:
-            row[:] = row.take(self._order)
-        known.update(zip(features, values, strict=True))
-        if features == list(pool.members):
-            return values
-
-        def step(node: int) -> tuple[int, str]:
-            return pool.neuron(node).layer, pool.neuron(node).function
-
-        for (_, function), group in groupby(sorted(needed[len(features) :], key=step), step):
-            nodes = list(group)
-            known.update(zip(nodes, self._evaluate(function, [*map(pool.neuron, nodes)], known), strict=True))
-        values = np.array([known[node] for node in pool.members])
-        neurons = [node for node in pool.members if node >= len(pool.features)]
-        kept = values if len(neurons) == len(values) else values[: len(neurons)].copy()
-        self._remembered = dict(zip(neurons, kept, strict=True))
+        depth, remembered = len(pool.layers), self._remembered
+        if depth in remembered:
+            return remembered[depth]
+        if depth - 1 in remembered:
+            values = pool.layers[-1].apply(remembered[depth - 1], self._split)
+        else:
+            values = self._encode(pool.features, pool.needed[0])
+            for layer, wanted in zip(pool.layers, pool.needed[1:], strict=True):
+                values = layer.apply(values, self._split, wanted)
+        # The features would be a second copy of the table.
+        self._remembered = {depth: values} if depth else {}
         return values
 
-    def errors(self, predictions: Floats) -> Floats:
-        """Sums of squares [sides, predictions]."""
-        squares = predictions - self.response
-        squares *= squares
-        if self.weight is not None:
-            squares *= self.weight
-        return np.array([squares[:, side].sum(axis=1) for side in self.sides])
+    def add_errors(self, values: Floats, sums: Floats) -> None:
+        """The squared errors [sides, lanes] of the first values, taken as predictions."""
+        for side, out in zip(self.sides, sums, strict=True):
+            add_squared_errors(values, self.response, self.weight, side.start, side.stop, out)
 
-    def _evaluate(self, function: str, neurons: Sequence[Survivor], known: dict[int, Floats]) -> Floats:
-        formula = FUNCTIONS[function]
-        inputs = [np.array([known[neuron.inputs[slot]] for neuron in neurons]) for slot in range(formula.n_inputs)]
-        params = np.array([neuron.params[self._position] for neuron in neurons])
-        return evaluate(formula.expr, inputs, params.T[:, :, None])
+    def _encode(self, features: Sequence[Feature], wanted: Mask) -> Floats:
+        values = np.empty((len(features), len(self._order)))
+        for node in np.flatnonzero(wanted):
+            encode(features[node : node + 1], self._x)[0].take(self._order, out=values[node], mode="clip")
+        return values
 
 
 def arrange(splits: Sequence[Split], target: Target, score: int, batch: Batch) -> list[Rows]:
