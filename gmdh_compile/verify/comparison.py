@@ -8,7 +8,7 @@ from gmdh_compile.arrays import Floats, Ints, Mask
 from gmdh_compile.compiler.evaluate import Scores
 from gmdh_compile.compiler.options import Precision
 from gmdh_compile.compiler.program import Program
-from gmdh_compile.network.columns import ClassTarget, NumberColumn, NumberTarget, Target
+from gmdh_compile.network.columns import NumberColumn, NumberTarget, Target
 from gmdh_compile.verify.trial import Answers
 
 # The largest error allowed, as a share of a number's spread and in a probability. float32 promises no bound of its
@@ -48,7 +48,7 @@ def _tolerance(target: Target, expected: Floats, precision: Precision) -> Floats
 def _overshoot(target: Target, values: Floats) -> Floats:
     """How far outside the training range. There a polynomial is huge, and can be right only in its leading digits."""
     low, high = (target.low, target.high) if isinstance(target, NumberTarget) else (0, 1)
-    return abs(values - values.clip(low, high))
+    return np.abs(values - np.clip(values, low, high))
 
 
 def compare(program: Program, x: Floats, expected: Scores, answers: Answers, precision: Precision) -> Comparison:
