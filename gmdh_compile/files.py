@@ -21,7 +21,7 @@ def write_files(contents: Mapping[Path, bytes]) -> None:
                 if _is_stream(path):
                     path.write_bytes(content)
                     continue
-                real = path.resolve()
+                real = Path(os.path.realpath(path))
                 drafts[real] = scratch.enter_context(_spare_name(real))
                 with _draft(drafts[real], real) as out:
                     out.write(content)
@@ -45,7 +45,7 @@ def streaming_to(path: Path) -> Iterator[BinaryIO]:
             with path.open("wb") as out:
                 yield out
             return
-        real = path.resolve()
+        real = Path(os.path.realpath(path))
         with _spare_name(real) as draft:
             with _draft(draft, real) as out:
                 yield out

@@ -24,11 +24,12 @@ def main() -> NoReturn:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     signal.signal(signal.SIGTERM, _leave_tidily)
     code = run(sys.argv[1:])
-    try:
-        sys.stdout.flush()
-    except OSError:
-        # `run` has dealt with it. Otherwise Python would try again as it exits, and complain.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:
+            # `run` has dealt with it. Otherwise Python would try again as it exits, and complain.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     sys.exit(code)
 
 
@@ -44,9 +45,6 @@ def run(arguments: Sequence[str]) -> int:
         return _refuse(error.format_message())
     except InputError as error:
         return _refuse(str(error))
-    except BrokenPipeError:
-        # The reader has all it wanted, as in `predict | head`.
-        return 0
     except OSError as error:
         return _refuse(f"{error.filename or 'the output'}: {error.strerror or error}")
     except MemoryError:

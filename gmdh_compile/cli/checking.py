@@ -17,6 +17,7 @@ from gmdh_compile.compiler.export import SUFFIXES
 from gmdh_compile.compiler.options import TARGETS, ExportOptions
 from gmdh_compile.compiler.rendering import read_options_marker
 from gmdh_compile.errors import InputError
+from gmdh_compile.fitting import count_jobs
 from gmdh_compile.network.model_file import read_model
 from gmdh_compile.verify import verification
 
@@ -60,6 +61,7 @@ def report(
     output: Path,
     folder: Path | None,
     name: str | None,
+    jobs: int,
     as_json: bool,
 ) -> None:
     from gmdh_compile.report.page import render_report
@@ -71,7 +73,7 @@ def report(
     with progress_bar("Writing the report"):
         table = open_data(data, reading)
         result = verification.verify(model, table, options=ExportOptions(name), folder=folder)
-        page = render_report(model, table, result)
+        page = render_report(model, table, result, count_jobs(jobs))
     files = save({output: page}, inputs)
     if as_json:
         show_json({"files": files, "passed": result.passed})

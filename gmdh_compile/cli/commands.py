@@ -196,9 +196,10 @@ def report(
     reading: ReadingOptions,
     folder: CodeFolder = None,
     name: Annotated[str | None, typer.Option(metavar="STEM", help="The stem of the generated files.")] = None,
+    jobs: Jobs = -1,
     json: Json = False,
 ) -> None:
     """Write one HTML page on a model's accuracy, workings and generated code."""
     from gmdh_compile.cli import checking
 
-    checking.report(model, data, reading, output, folder, name, json)
+    checking.report(model, data, reading, output, folder, name, jobs, json)

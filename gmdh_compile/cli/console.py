@@ -5,7 +5,7 @@ import json
 import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, BinaryIO, TextIO, cast
 
 # What a terminal would obey: control characters, and the marks that reorder a line.
@@ -35,7 +35,9 @@ def _plain_lines(text: str) -> str:
 
 
 def _write(stream: TextIO, text: str) -> None:
-    print(text.encode(stream.encoding, "backslashreplace").decode(stream.encoding), file=stream, flush=True)
+    # A reader that has left, as in `fit | head -1`, must change neither the files written nor the exit status.
+    with suppress(BrokenPipeError):
+        print(text.encode(stream.encoding, "backslashreplace").decode(stream.encoding), file=stream, flush=True)
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> str:

@@ -13,6 +13,7 @@ from gmdh_compile.errors import InputError
 from gmdh_compile.files import write_files
 from gmdh_compile.network.model import Model
 from gmdh_compile.network.model_file import read_model
+from gmdh_compile.tables.wording import listed
 
 ONLY_FOR: dict[str, TargetName] = {
     "self_test": "c",
@@ -26,8 +27,12 @@ def export(
 ) -> None:
     targets = chosen_targets(to)
     options = export_options(targets, code, kept)
-    contents = generate_all(read_model(model_file), targets, options)
+    model = read_model(model_file)
+    contents = generate_all(model, targets, options)
     files = save({folder / name: content for name, content in contents.items()}, [model_file])
+    known = {model.network.target.name, *model.training.offered}
+    if new := [name for name in options.keep or () if name not in known]:
+        say(f"The query keeps {listed(new)}, which the training table did not have; check the spelling.")
     if as_json:
         show_json({"files": files})
 

@@ -1,6 +1,6 @@
 """The predict command."""
 
-from contextlib import nullcontext
+import sys
 from pathlib import Path
 
 from gmdh_compile.cli.console import data_output, progress_bar, say, show_json
@@ -29,11 +29,16 @@ def predict(
     check_outputs([output], [model_file, data])
     model, keep = read_model(model_file), kept.columns()
     table = open_data(data, reading)
-    # A bar would garble rows that go to the same terminal.
-    with progress_bar("Predicting") if output else nullcontext():
-        with streaming_to(output) if output else nullcontext(data_output()) as out:
+    if output:
+        with progress_bar("Predicting"), streaming_to(output) as out:
             notes = write_predictions(model, table, out, keep, count_jobs(jobs))
-            out.flush()
+    else:
+        try:
+            notes = write_predictions(model, table, data_output(), keep, count_jobs(jobs))
+            sys.stdout.flush()
+        except BrokenPipeError:
+            # The reader has all it wanted, as in `predict | head`.
+            return
     for note in notes:
         say(note)
     if as_json:

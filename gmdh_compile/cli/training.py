@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -63,6 +63,8 @@ def build(job: Job, folder: Path, code: CodeOptions, kept: KeepOptions, as_json:
     suffixes = [".json", *(suffix for target in TARGETS for suffix in SUFFIXES[target])]
     check_outputs([folder / REPORT, *(folder / f"{options.name}{suffix}" for suffix in suffixes)], job.inputs)
     with progress_bar("Reading the table") as progress, _opened(job) as table, TemporaryDirectory() as scratch:
+        if options.keep:
+            options = replace(options, keep=tuple(map(table.find, options.keep)))
         fitted = _fit(job, method, table, progress)
         progress("Generating code", 0.0)
         contents = {f"{options.name}.json": serialise(fitted.model)} | generate_all(fitted.model, TARGETS, options)
@@ -73,7 +75,7 @@ def build(job: Job, folder: Path, code: CodeOptions, kept: KeepOptions, as_json:
         verification = verify(fitted.model, table, options=options, folder=Path(scratch))
         verification = msgspec.structs.replace(verification, folder=str(folder))
         progress("Writing the report", 0.8)
-        contents[REPORT] = render_report(fitted.model, table, verification)
+        contents[REPORT] = render_report(fitted.model, table, verification, fitting.count_jobs(job.jobs))
     files = {folder / name: content for name, content in contents.items()}
     _conclude(job, fitted, files, as_json, verification=msgspec.to_builtins(verification), passed=verification.passed)
     if not as_json:

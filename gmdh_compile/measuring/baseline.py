@@ -11,16 +11,19 @@ from gmdh_compile.network.columns import ClassTarget, NumberColumn
 from gmdh_compile.network.graph import Feature, Head, Network, encode
 from gmdh_compile.training.dataset import Batch, Dataset, responses
 
-MAX_ROWS = 20_000
+MIN_ROWS, MAX_ROWS = 2_000, 20_000
 MAX_CELLS = 6_000_000
 # Over all category columns together; the commonest categories get them.
 MAX_INDICATORS = 300
 # The ridge strengths tried, as multiples of the number of rows.
 STRENGTHS = np.logspace(-10, 2, 37)
+# Classes that nearly separate need more ridge than least squares suggests.
+MIN_LOGISTIC_STRENGTH = 0.5
 
 
 def sample_for_baseline(dataset: Dataset) -> Batch:
-    return dataset.sample(min(MAX_ROWS, MAX_CELLS // len(dataset.columns)))
+    width = len(dataset.columns) + len(dataset.class_counts)
+    return dataset.sample(min(MAX_ROWS, max(MIN_ROWS, MAX_CELLS // width)))
 
 
 def fit_baseline(dataset: Dataset, sample: Batch) -> Network:
@@ -30,12 +33,12 @@ def fit_baseline(dataset: Dataset, sample: Batch) -> Network:
     x_mean, y_mean = x @ weight / len(sample), y @ weight / len(sample)
     x -= x_mean[:, None]
     # Along the principal axes every ridge strength has a closed form, and the logistic search is well scaled.
-    variances, axes = np.linalg.eigh((x * weight) @ x.T)
-    variances, x = variances.clip(min=0), axes.T @ x
+    variances, axes = _principal_axes(x * np.sqrt(weight))
+    x = axes.T @ x
     weights, strength, noise = _ridge(x, y - y_mean[:, None], weight, variances)
     if isinstance(target, ClassTarget):
         # As in discriminant analysis, log-odds are the least-squares weights over the noise variance.
-        weights, biases = _logistic(x, y, weight, variances, max(strength * noise, 0.01))
+        weights, biases = _logistic(x, y, weight, variances, max(strength * noise, MIN_LOGISTIC_STRENGTH))
     else:
         weights, biases = weights * target.spread, y_mean * target.spread + target.mean
     weights = weights @ axes.T
@@ -63,6 +66,15 @@ def _plain_features(dataset: Dataset, sample: Batch) -> tuple[Feature, ...]:
             codes, counts = np.unique(values, return_counts=True)
             indicators += [(-count, index, code) for code, count in zip(codes.tolist(), counts.tolist(), strict=True)]
     return (*features, *(Feature("level", index, (code,)) for _, index, code in sorted(indicators)[:MAX_INDICATORS]))
+
+
+def _principal_axes(x: Floats) -> tuple[Floats, Floats]:
+    """Sums of squares, and the axes [features, axes] along which they lie, from the smaller product of x by itself."""
+    wide = x.shape[0] > x.shape[1]
+    variances, vectors = np.linalg.eigh(x.T @ x if wide else x @ x.T)
+    kept = variances > 1e-12 * variances.max(initial=0)
+    variances, vectors = variances[kept], vectors[:, kept]
+    return variances, x @ vectors / np.sqrt(variances) if wide else vectors
 
 
 def _ridge(x: Floats, y: Floats, weight: Floats, variances: Floats) -> tuple[Floats, float, float]:

@@ -9,7 +9,8 @@ from gmdh_compile.arrays import Floats
 from gmdh_compile.measuring.metrics import area_under, roc_curve
 from gmdh_compile.network.columns import ClassTarget
 from gmdh_compile.network.model import Layer
-from gmdh_compile.report.charts import COLOURS, Plot, Series, extent
+from gmdh_compile.report.charts import COLOURS, Bar, Bars, Plot, Series, extent
+from gmdh_compile.report.wording import figure
 
 MAX_DOTS = 1_500
 MAX_CURVE_POINTS = 300
@@ -39,7 +40,7 @@ def number_charts(actual: Floats, predicted: Floats) -> list[Plot]:
         ),
         Plot(
             "Size of the errors",
-            f"Nine rows in ten are predicted within {np.quantile(np.abs(residuals), 0.9):.3g}.",
+            f"Nine rows in ten are predicted within {figure(np.quantile(np.abs(residuals), 0.9))}.",
             ("Actual − predicted", "Rows"),
             [Series("area", edges.repeat(2), np.pad(counts.repeat(2), 1))],
         ),
@@ -51,8 +52,17 @@ def commonest_classes(shares: Floats, limit: int = COLOURS) -> list[int]:
     return sorted(np.argsort(-shares, kind="stable")[:limit].tolist())
 
 
-def class_charts(target: ClassTarget, shown: Sequence[int], actual: Floats, probabilities: Floats) -> list[Plot]:
-    return [_roc(target, shown, actual, probabilities), _calibration(target, actual, probabilities)]
+def class_charts(target: ClassTarget, shown: Sequence[int], actual: Floats, probabilities: Floats) -> list[Plot | Bars]:
+    plots = _roc(target, shown, actual, probabilities), _calibration(target, actual, probabilities)
+    return [*plots, *([_recall(target, shown, actual, probabilities)] if len(shown) > 1 else [])]
+
+
+def _recall(target: ClassTarget, shown: Sequence[int], actual: Floats, probabilities: Floats) -> Bars:
+    bars, right = [], probabilities.argmax(axis=1) == actual
+    for colour, position in enumerate(shown):
+        if len(found := right[actual == position]):
+            bars.append(Bar(str(target.labels[position]), [(0, found.mean(), colour)], f"{found.mean():.1%}"))
+    return Bars("Recall", "The share of each class's rows that the model labels correctly.", bars)
 
 
 def _roc(target: ClassTarget, shown: Sequence[int], actual: Floats, probabilities: Floats) -> Plot:

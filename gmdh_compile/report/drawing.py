@@ -11,8 +11,8 @@ from gmdh_compile.network.graph import Network
 PAGE_WIDTH, HEADING, ROW, MAX_ROW = 1080, 30, 23, 46
 NODE_HEIGHT, NEURON_WIDTH, MIN_GAP, MAX_GAP = 18, 46, 44, 150
 NAME_LENGTH, LETTER_WIDTH = 20, 7
-# Neurons whose term moves the prediction less than this share of the largest term's get no line to it.
-LINKED_SHARE, MAX_LINKS = 0.05, 12
+# A line from every term to the prediction would hide the network, so only the largest get one.
+MAX_LINKS = 12
 
 
 @dataclass
@@ -51,8 +51,7 @@ def draw_network(network: Network, x: Floats) -> Drawing:
     for node, strength in zip(network.head.inputs, term_sizes(network, x), strict=True):
         nodes[node].strength = max(nodes[node].strength, strength)
     terms = sorted(_distinct([nodes[node] for node in network.head.inputs]), key=lambda node: -node.strength)
-    linked = [node for node in terms[:MAX_LINKS] if node.strength >= LINKED_SHARE]
-    answer = Node(_shortened(network.target.name), f"{network.target.name}: a weighted sum of the shaded nodes", linked)
+    answer = Node(_shortened(network.target.name), network.target.name, terms[:MAX_LINKS])
     read = {id(source) for node in [*nodes, answer] for source in node.sources}
     drawn = [column for column in columns if id(column) in read]
     layers = [("Columns", drawn), *((f"Layer {k}", by_depth[k]) for k in sorted(by_depth)), ("Prediction", [answer])]

@@ -11,9 +11,10 @@ from gmdh_compile.compiler.program import Program
 from gmdh_compile.network.columns import CategoryColumn, ClassTarget, Column, NumberColumn
 from gmdh_compile.report.charts import Bar, Bars, Plot, Range, Series, extent
 from gmdh_compile.report.wording import figure
+from gmdh_compile.tables.wording import counted
 
-LISTED_COLUMNS = 12
-LEADING_COLUMNS = 6
+LISTED_COLUMNS = 10
+LEADING_COLUMNS = 8
 # An effect is averaged over this many rows, at this many values of the column.
 ROWS, POINTS = 100, 32
 MAX_CATEGORIES = 10
@@ -21,14 +22,12 @@ MAX_CATEGORIES = 10
 
 def importance_chart(importances: Mapping[str, float]) -> Bars:
     ranked = sorted(importances.items(), key=lambda item: -item[1])
-    if rest := ranked[LISTED_COLUMNS + 1 :] and ranked[LISTED_COLUMNS:]:
-        ranked[LISTED_COLUMNS:] = [(f"({len(rest):,} other columns)", sum(share for _, share in rest))]
-    largest = max(share for _, share in ranked) or 1
-    return Bars(
-        "Column importance",
-        "Each column's share of the change in the model's output when columns are shuffled one at a time.",
-        [Bar(name, [(0, share / largest, 0)], f"{share:.1%}") for name, share in ranked],
-    )
+    caption = "Each column's share of the change in the output when columns are shuffled one at a time."
+    if rest := [share for _, share in ranked[LISTED_COLUMNS:]]:
+        caption += f" Not listed: {counted(len(rest), 'column')}, with {sum(rest):.1%}."
+    largest = ranked[0][1] or 1
+    bars = [Bar(name, [(0, share / largest, 0)], f"{share:.1%}") for name, share in ranked[:LISTED_COLUMNS]]
+    return Bars("Column importance", caption, bars)
 
 
 @dataclass(frozen=True)
@@ -39,12 +38,23 @@ class _Effect:
     means: Floats
 
 
+@dataclass(frozen=True)
+class _Quantity:
+    """What the effects are on. All the charts share its scale, so that they can be compared."""
+
+    title: str
+    # A label for each output drawn. A lone output needs none.
+    labels: Sequence[str]
+    scale: Range
+    average: float
+
+
 def effect_charts(
     program: Program, x: Floats, importances: Mapping[str, float], shown: Sequence[int]
 ) -> list[Plot | Bars]:
-    """`shown` are the outputs to draw. All the charts share one scale, so that they can be compared."""
+    """`shown` are the outputs to draw."""
     columns, target = program.columns, program.target
-    leading = sorted(range(len(columns)), key=lambda k: -importances[columns[k].name])[:LEADING_COLUMNS]
+    leading = sorted(range(len(columns)), key=lambda k: -importances.get(columns[k].name, 0))[:LEADING_COLUMNS]
     rows = x[:, np.random.default_rng(0).permutation(x.shape[1])[:ROWS]]
     effects = []
     for index in leading:
@@ -53,63 +63,57 @@ def effect_charts(
         altered[index] = settings.repeat(rows.shape[1])
         values = run(program, altered).values[:, shown]
         effects.append(_Effect(columns[index], settings, values.reshape(len(settings), -1, len(shown)).mean(axis=1)))
-    usual = float(run(program, rows).values[:, shown[0]].mean())
-    scale = extent(usual, *(effect.means for effect in effects))
-    if isinstance(target, ClassTarget):
-        labels = [str(target.labels[position]) for position in shown]
-        quantity = "Probability" if len(shown) > 1 else f"Probability of {labels[0]}"
-    else:
-        labels, quantity = [target.name], target.name
-    labels = labels if len(shown) > 1 else [""]
-    return [
-        _bars(effect, labels, quantity, scale, usual) if _has_levels(effect.column) else
-        _curves(effect, labels, quantity, scale)
-        for effect in effects
-    ]  # fmt: skip
+    title, labels = target.name, [""]
+    if isinstance(target, ClassTarget) and len(shown) > 1:
+        title, labels = "Probability", [str(target.labels[position]) for position in shown]
+    elif isinstance(target, ClassTarget):
+        title = f"Probability of {target.labels[shown[0]]}"
+    average = float(run(program, rows).values[:, shown[0]].mean())
+    quantity = _Quantity(title, labels, extent(average, *(effect.means for effect in effects)), average)
+    return [(_curves if _is_continuous(effect.column) else _bars)(effect, quantity) for effect in effects]
 
 
-def _has_levels(column: Column) -> bool:
-    return not isinstance(column, NumberColumn) or column.boolean
+def _is_continuous(column: Column) -> bool:
+    return isinstance(column, NumberColumn) and not column.boolean
 
 
 def _settings(column: Column, values: Floats) -> Floats:
+    """The values to try. Missing is the last of them, if it occurs."""
     if not isinstance(column, NumberColumn):
         counts = np.bincount(values.astype(np.intp), minlength=column.unseen_code)[: column.unseen_code]
         codes = np.argsort(-counts, kind="stable")[:MAX_CATEGORIES]
         return np.sort(codes[(codes != column.missing_code) | (counts[codes] > 0)]).astype(float)
-    if column.boolean:
-        return np.array([0.0, 1.0])
     known = values[(values >= column.low) & (values <= column.high)]
-    if 1 < len(distinct := np.unique(known)) <= POINTS:
-        return distinct
-    low, high = np.quantile(known, (0.01, 0.99)) if len(known) else (0, 0)
-    return np.linspace(*((low, high) if low < high else (column.low, column.high)), POINTS)
+    settings = np.array([0.0, 1.0]) if column.boolean else np.unique(known)
+    if not 1 < len(settings) <= POINTS:
+        low, high = np.quantile(known, (0.01, 0.99)) if len(known) else (0, 0)
+        settings = np.linspace(low, high, POINTS) if low < high else np.linspace(column.low, column.high, POINTS)
+    return np.append(settings, np.nan) if np.isnan(values).any() else settings
 
 
-def _curves(effect: _Effect, labels: Sequence[str], quantity: str, scale: Range) -> Plot:
+def _curves(effect: _Effect, quantity: _Quantity) -> Plot:
+    known, lone = ~np.isnan(effect.settings), len(quantity.labels) == 1
     series = [
-        Series(
-            "line" if len(effect.settings) == POINTS or len(labels) > 1 else "marked", effect.settings, means, k, label
-        )
-        for k, (means, label) in enumerate(zip(effect.means.T, labels, strict=True))
+        Series("marked" if lone and known.sum() < POINTS else "line", effect.settings[known], means, colour, label)
+        for colour, (means, label) in enumerate(zip(effect.means[known].T, quantity.labels, strict=True))
     ]
-    return Plot(effect.column.name, "", (effect.column.name, quantity), series, scale)
+    caption = f"When it is missing: {figure(effect.means[-1, 0])}." if lone and not known.all() else ""
+    return Plot(effect.column.name, caption, (effect.column.name, quantity.title), series, quantity.scale)
 
 
-def _bars(effect: _Effect, labels: Sequence[str], quantity: str, scale: Range, usual: float) -> Bars:
+def _bars(effect: _Effect, quantity: _Quantity) -> Bars:
     column = effect.column
-    names = (*column.level_names, "(missing)") if isinstance(column, CategoryColumn) else ("false", "true")
-    levels = [names[int(code)] for code in effect.settings]
-    if len(labels) > 1:
-        ends = effect.means.cumsum(axis=1)
+    names = dict(enumerate(column.level_names if isinstance(column, CategoryColumn) else ("false", "true")))
+    levels = [names.get(code, "(missing)") for code in effect.settings.tolist()]
+    if len(quantity.labels) > 1:
         bars = [
-            Bar(level, list(zip(its_ends - means, its_ends, range(len(labels)), strict=True)))
-            for level, means, its_ends in zip(levels, effect.means, ends, strict=True)
+            Bar(level, list(zip(ends - means, ends, range(len(means)), strict=True)))
+            for level, means, ends in zip(levels, effect.means, effect.means.cumsum(axis=1), strict=True)
         ]
-        return Bars(column.name, "Each class's probability.", bars, list(enumerate(labels)))
-    middle, *places = np.interp([usual, *effect.means[:, 0]], scale, (0, 1)).tolist()
+        return Bars(column.name, "Each class's probability.", bars, list(enumerate(quantity.labels)))
+    middle, *places = np.interp([quantity.average, *effect.means[:, 0]], quantity.scale, (0, 1)).tolist()
     bars = [
         Bar(level, [(min(middle, place), max(middle, place), int(place < middle))], figure(mean))
         for level, place, mean in zip(levels, places, effect.means[:, 0].tolist(), strict=True)
     ]
-    return Bars(column.name, f"{quantity}, above or below the average of {figure(usual)}.", bars)
+    return Bars(column.name, f"{quantity.title}, above or below the average of {figure(quantity.average)}.", bars)

@@ -1,5 +1,6 @@
 """Gather every part of the report, and render the page."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,7 +16,7 @@ from gmdh_compile.measuring.metrics import LOWER_IS_BETTER, METRIC_TITLES, measu
 from gmdh_compile.network.columns import ClassTarget
 from gmdh_compile.network.model import Evaluation, Model
 from gmdh_compile.report import accuracy, wording
-from gmdh_compile.report.charts import COLOURS, Plot
+from gmdh_compile.report.charts import COLOURS, Bars, Plot
 from gmdh_compile.report.drawing import draw_network
 from gmdh_compile.report.effects import effect_charts, importance_chart
 from gmdh_compile.report.rows import choose_rows
@@ -35,17 +36,17 @@ class _Metric:
     better: str
 
 
-def render_report(model: Model, table: Table, verification: Verification | None = None) -> bytes:
+def render_report(model: Model, table: Table, verification: Verification | None = None, jobs: int = 1) -> bytes:
     """Without a verification, fresh exports of all four targets are verified."""
     verification = verification or verify(model, table)
     program, training = lower(model.network), model.training
     network, target = simplify(model.network), model.network.target
-    rows = choose_rows(model, program.columns, table)
+    rows = choose_rows(model, program.columns, table, jobs)
     values = run(program, rows.x).values
     predicted = values[rows.labelled]
     measured = rows.kind != "held-out" and len(rows.actual)
     here = measure(rows.actual, predicted, np.ones(len(rows.actual))) if measured else {}
-    charts: list[Plot] = []
+    charts: Sequence[Plot | Bars] = []
     shown, confusion, classes_not_drawn = [0], None, 0
     if isinstance(target, ClassTarget):
         shown = [1] if len(target.labels) == 2 else accuracy.commonest_classes(values.mean(axis=0))

@@ -39,22 +39,22 @@ class Rows:
     account: str
 
 
-def choose_rows(model: Model, columns: Sequence[Column], table: Table) -> Rows:
+def choose_rows(model: Model, columns: Sequence[Column], table: Table, jobs: int) -> Rows:
     target, evaluation = model.network.target, model.training.evaluation
     kinds = {column.name: kind_of(column) for column in columns}
     if has_target := table.has(target.name):
         kinds[target.name] = target_kind(target)
-    width = len(columns) + len(model.network.head.biases)
-    block, numbers, table_rows = sample_rows(table, kinds, min(MAX_ROWS, MAX_CELLS // width), model.training.seed)
+    limit = min(MAX_ROWS, MAX_CELLS // (len(columns) + len(model.network.head.biases)))
+    block, numbers, table_rows = sample_rows(table, kinds, limit, model.training.seed, jobs)
     if not table_rows:
         raise InputError("the table has no rows to report on")
     x = code_block(columns, respell(columns, block)[0])
     y = code_target(target, block.cells[target.name]) if has_target else np.full(len(numbers), np.nan)
 
-    kind: RowKind = "training" if is_training_table(model, table) else "supplied"
-    if kind == "training" and evaluation and not evaluation.refitted:
-        if (held := held_out(numbers, evaluation.holdout)).any():
-            kind, x, y = "held-out", x[:, held], y[held]
+    kind: RowKind = "training" if is_training_table(model, table, jobs) else "supplied"
+    holdout = evaluation.holdout if evaluation and not evaluation.refitted else None
+    if kind == "training" and holdout and (held := held_out(numbers, holdout)).any():
+        kind, x, y = "held-out", x[:, held], y[held]
     labelled = np.abs(y) <= MAX_MAGNITUDE
 
     sampled = f", from a seeded sample of the table's {table_rows:,}" if len(numbers) < table_rows else ""

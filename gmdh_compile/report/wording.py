@@ -20,12 +20,13 @@ def figure(value: float | None) -> str:
 
 def what_it_is(model: Model) -> str:
     network, target = model.network, model.network.target
-    task = f"Classification into {len(target.labels)} classes" if isinstance(target, ClassTarget) else "Regression"
+    task = f"Regression of {quoted(target.name)}"
+    if isinstance(target, ClassTarget):
+        task = f"Classification of {quoted(target.name)} into {len(target.labels)} classes"
     layers = f" in {counted(max(network.depths()), 'layer')}" if network.neurons else ""
-    return (
-        f"{task} of {quoted(target.name)} by the {model.training.method} method: {counted(len(network.neurons), 'neuron')}"
-        f"{layers}, reading {len(network.columns):,} of {counted(len(model.training.offered), 'column')}."
-    )
+    size = counted(len(network.neurons), "neuron") + layers
+    columns = f"{len(network.columns):,} of {counted(len(model.training.offered), 'column')}"
+    return f"{task} by the {model.training.method} method: {size}, reading {columns}."
 
 
 def fitted_rows(training: Training) -> str:

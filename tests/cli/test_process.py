@@ -61,6 +61,14 @@ def test_appending_predictions_to_their_input_is_refused(cli, files):
     assert files() == before
 
 
+def test_a_closed_pipe_does_not_stop_a_fit_from_saving(cli):
+    reader, writer = os.pipe()
+    os.close(reader)
+    process = start("fit houses.csv -t price --method classic --max-layers 1 -o new.json", stdout=writer, stderr=writer)
+    os.close(writer)
+    assert (process.wait(120), cli("show new.json").code) == (0, 0)
+
+
 def test_a_closed_pipe_is_quiet(cli):
     repeat_rows(100)
     with start("predict model.json many.csv") as process:
