@@ -14,7 +14,7 @@ from gmdh_compile.cli.options import CodeOptions, KeepOptions, ReadingOptions
 from gmdh_compile.cli.outputs import check_outputs
 from gmdh_compile.cli.reading import open_data
 from gmdh_compile.compiler.export import SUFFIXES
-from gmdh_compile.compiler.options import TARGETS, ExportOptions
+from gmdh_compile.compiler.options import NAME, TARGETS, ExportOptions
 from gmdh_compile.compiler.rendering import read_options_marker
 from gmdh_compile.errors import InputError
 from gmdh_compile.fitting import count_jobs
@@ -89,7 +89,7 @@ def _find_code(model_file: Path, folder: Path | None, name: str | None) -> tuple
     # Files of the default name belong to the model of that name, if another one is there.
     if not name and (folder or not (place / f"{DEFAULT_NAME}.json").exists()):
         stems.append(DEFAULT_NAME)
-    for stem in stems:
+    for stem in filter(NAME.fullmatch, stems):
         if _code_files(place, stem):
             return place, stem
     if folder:

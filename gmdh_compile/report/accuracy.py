@@ -13,6 +13,7 @@ from gmdh_compile.report.charts import COLOURS, Bar, Bars, Plot, Series, extent
 from gmdh_compile.report.wording import figure
 
 MAX_DOTS = 1_500
+MAX_BINS = 40
 MAX_CURVE_POINTS = 300
 CALIBRATION_GROUPS = 10
 MAX_MATRIX_CLASSES = 20
@@ -24,7 +25,7 @@ def number_charts(actual: Floats, predicted: Floats) -> list[Plot]:
     dots = np.random.default_rng(0).permutation(len(actual))[:MAX_DOTS]
     sampled = f" A seeded sample of {MAX_DOTS:,} is drawn." if len(actual) > MAX_DOTS else ""
     both = extent(actual[dots], predicted[dots])
-    counts, edges = np.histogram(residuals, min(40, 5 + len(actual) // 10))
+    counts, edges = np.histogram(residuals, np.linspace(*extent(residuals), min(MAX_BINS, 6 + len(actual) // 10)))
     return [
         Plot(
             "Predicted against actual",

@@ -161,6 +161,17 @@ def test_odd_sizes_draw(rows, classes):
     assert ("(others)" in content) == (classes > 20)
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(("scale", "shift"), [(1e-80, 0), (1e80, 0), (1, 1e15), (-1e-3, 0)])
+def test_any_units_draw(scale, shift):
+    data = frame()
+    data[["a", "y"]] = data[["a", "y"]] * scale + shift
+    model = trained(data)
+    for rows in (data, data[:1], data.assign(a=np.inf, b=np.nan, group="new")):
+        content = page(model, rows)
+        assert "Residuals" in content and not re.search(r"\b(nan|inf)\b", content)
+
+
 def test_a_constant_model_draws():
     model = random_model(0)
     constant = model_of(replace(model.network, head=Head((), ((),), (50.0,), "none", None)))
