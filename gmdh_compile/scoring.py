@@ -92,7 +92,8 @@ def _header(target: Target, kept: Sequence[str]) -> tuple[list[str], list[str]]:
     """The names of the output's columns, and notes on what had to change."""
     labels = list(map(str, target.labels)) if isinstance(target, ClassTarget) else []
     outputs = ["prediction", *(f"probability_{label}" for label in labels), "unfamiliar"]
-    ours, names, notes = set(map(fold, outputs)), [], []
+    ours, notes = set(map(fold, outputs)), []
+    names: list[str] = []
     for name in kept:
         free = name
         while fold(free) in ours or (free != name and free in (*kept, *names)):

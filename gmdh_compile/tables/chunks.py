@@ -76,9 +76,9 @@ class Block:
     def stack(self, names: Sequence[str]) -> Floats:
         """A new array [columns, rows] of number columns."""
         cells = self.cells
-        if isinstance(cells, Matrix) and list(cells.index.values()) == list(range(len(cells.values_by_column))):
-            if list(cells.index) == list(names):
-                return np.array(cells.values_by_column, order="C")
+        if isinstance(cells, Matrix) and all(name in cells.index for name in names):
+            values, positions = cells.values_by_column, [cells.index[name] for name in names]
+            return np.array(values if positions == list(range(len(values))) else values[positions], order="C")
         return np.array([cells[name] for name in names], float).reshape(len(names), self.n_rows)
 
     def error(self, position: int, name: str, problem: str) -> InputError:

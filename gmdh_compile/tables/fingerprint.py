@@ -24,7 +24,7 @@ DIGITS = 8
 
 
 def checksums(parts: Sequence[Floats], start: int) -> Checksums:
-    """A checksum for each column of some arrays [columns, rows], whose first row is `start`."""
+    """A checksum for each column of some arrays [columns, rows], whose first row is `start`. They are overwritten."""
     keys = np.arange(start + 1, start + 1 + parts[0].shape[1], dtype=np.uint64)
     for multiplier in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9):
         keys *= np.uint64(multiplier)
@@ -35,12 +35,12 @@ def checksums(parts: Sequence[Floats], start: int) -> Checksums:
 
 def _bits(values: Floats) -> Checksums:
     # Adding zero and replacing NaN give equal values equal bits.
-    bits = values + 0.0
-    np.copyto(bits, np.nan, where=np.isnan(bits))
+    values += 0.0
+    np.copyto(values, np.nan, where=np.isnan(values))
     # Whole numbers differ only in their high bits, which a product would push out.
-    mixed = bits.view(np.uint64) >> np.uint64(32)
-    mixed ^= bits.view(np.uint64)
-    return mixed
+    bits = values.view(np.uint64)
+    bits ^= bits >> np.uint64(32)
+    return bits
 
 
 def hashable(cells: Cells) -> Floats:

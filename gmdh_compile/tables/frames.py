@@ -85,14 +85,19 @@ def _memory_table(data: Any, names: Sequence[str] | None, extra: Mapping[str, An
         labels = data.columns.tolist()
         named = any(isinstance(label, str) for label in labels)
         own = _distinct(list(map(str, labels))) if named else _positional(len(labels), names)
-        if data.size <= BLOCK_CELLS and all(dtype == np.float64 for dtype in data.dtypes.tolist()):
-            return _from_array(data.to_numpy(), own, extra, named)
+        # For few rows one conversion is far quicker than taking each column.
+        if data.size <= BLOCK_CELLS and all(map(_is_plain_number, data.dtypes.tolist())):
+            return _from_array(data.to_numpy(float), own, extra, named)
         return MemoryTable(_LazyColumns(own, lambda k: data[labels[k]], extra), named, len(data))
     if hasattr(data, "__arrow_c_stream__") and hasattr(data, "columns"):
         table = pa.table(data)
         return MemoryTable(_LazyColumns(_distinct(table.column_names), table.column, extra), True, len(table))
     array = _two_dimensional(data)
     return _from_array(array, _positional(array.shape[1], names), extra, named=False)
+
+
+def _is_plain_number(dtype: object) -> bool:
+    return isinstance(dtype, np.dtype) and dtype.kind in "iuf"
 
 
 class _LazyColumns(Mapping[str, Any]):
@@ -120,7 +125,7 @@ def _two_dimensional(data: Any) -> Any:
     if hasattr(data, "toarray"):
         raise InputError("sparse matrices are not supported: convert with .toarray()")
     if isinstance(data, np.ma.MaskedArray):
-        data = data.astype(float).filled(np.nan)
+        data = np.ma.filled(data.astype(float), np.nan)
     try:
         array = np.asarray(data)
     except ValueError:

@@ -90,7 +90,9 @@ class Tally:
         measured = len(self.some_numbers) > FEW_NUMBERS
         if nearly_all(self.numbers + self.with_unit * measured):
             return "number"
-        return "number" if measured and len(self.some_words) <= FEW_WORDS else "text"
+        # Whole numbers among many different words, as on tickets, are codes.
+        mostly_decimals = self.fractional and 2 * self.numbers > total
+        return "number" if measured and (mostly_decimals or len(self.some_words) <= FEW_WORDS) else "text"
 
 
 def tally(raw: Raw) -> Tally:
@@ -110,7 +112,11 @@ def tally(raw: Raw) -> Tally:
     numbers, with_unit, booleans, dates = forms
     quantities = words.filter(arrow.from_numpy(numbers | with_unit))
     return Tally(
-        *(int(counts[form].sum()) for form in (numbers, with_unit, booleans, dates, rest)),  # type: ignore[arg-type]
+        numbers=int(counts[numbers].sum()),
+        with_unit=int(counts[with_unit].sum()),
+        booleans=int(counts[booleans].sum()),
+        dates=int(counts[dates].sum()),
+        words=int(counts[rest].sum()),
         zero_padded=bool(arrow.matching(quantities, ZERO_PADDED).any()),
         fractional=bool(arrow.matching(quantities, r".*[.,].*").any()),
         some_numbers=frozenset(quantities[: FEW_NUMBERS + 1].to_pylist()),

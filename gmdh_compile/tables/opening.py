@@ -5,7 +5,8 @@ import stat
 import sys
 import tempfile
 import weakref
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -19,8 +20,9 @@ from gmdh_compile.errors import InputError
 from gmdh_compile.tables import arrow
 from gmdh_compile.tables.blocks import Blocks, LocalBlocks
 from gmdh_compile.tables.cells import Kind
-from gmdh_compile.tables.chunks import Chunk, Origin
+from gmdh_compile.tables.chunks import Block, Chunk, Origin
 from gmdh_compile.tables.files.source import Source
+from gmdh_compile.tables.files.spool import Spool
 from gmdh_compile.tables.frames import remembered
 from gmdh_compile.tables.limits import MEMORY_BYTES
 from gmdh_compile.tables.names import match_names
@@ -101,6 +103,7 @@ class FileTable(Table):
         self._partitions = [_partitions(source, root) for source in sources]
         self._in_memory = sum(source.size for source in sources) <= MEMORY_BYTES
         self._remembered: dict[tuple[str, ...], list[Chunk]] = {}
+        self._spool: Spool | None = None
 
     @property
     def names(self) -> Sequence[str]:
@@ -130,6 +133,16 @@ class FileTable(Table):
             self._remembered[held] = list(self._stream(names))
         narrowed = (replace(c, columns={name: c.columns[name] for name in names}) for c in self._remembered[held])
         return remembered([part for chunk in narrowed for part in chunk.split()], jobs)
+
+    def expect_passes(self, kinds: Mapping[str, Kind], jobs: int) -> None:
+        is_slow = not self._in_memory and any(source.is_text for source in self._sources)
+        if is_slow and not (self._spool and self._spool.holds(kinds)):
+            # Without room for the copy, passes are only slower.
+            with suppress(OSError):
+                self._spool = Spool(kinds, super().read(kinds, jobs).gather(lambda block: block))
+
+    def read(self, kinds: Mapping[str, Kind], jobs: int) -> Blocks[Block]:
+        return self._spool.read(kinds, jobs) if self._spool and self._spool.holds(kinds) else super().read(kinds, jobs)
 
     def _stream(self, names: Sequence[str]) -> Iterator[Chunk]:
         start = 0

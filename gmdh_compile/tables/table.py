@@ -62,6 +62,9 @@ class Table(ABC):
             kinds |= {own: total.kind(own in codes) for own, total in zip(unknown, tallies, strict=True)}
         return {name: kinds[spellings[name]] for name in names}
 
+    def expect_passes(self, kinds: Mapping[str, Kind], jobs: int) -> None:  # noqa: B027
+        """These columns will be read many times. A table may prepare for that."""
+
     def read(self, kinds: Mapping[str, Kind], jobs: int) -> Blocks[Block]:
         """The named columns, each read as the given kind."""
         spellings = self.spellings(list(kinds))

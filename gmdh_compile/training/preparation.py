@@ -24,6 +24,9 @@ from gmdh_compile.training.survey.outcomes import Outcomes, Task, choose_target,
 from gmdh_compile.training.survey.selection import looks_like_key, select_columns
 from gmdh_compile.training.survey.summary import Summary, Survey
 
+IGNORED = "named by --ignore"
+DATES = "dates or times; add a number such as the month, or say --use for categories"
+
 
 @dataclass(frozen=True)
 class Roles:
@@ -63,11 +66,16 @@ def prepare(
         raise InputError(f"the table has {len(inputs):,} input columns; the limit is {MAX_COLUMNS:,}")
     codes = {*roles.categorical, *table.declared_categorical(inputs)}
     kinds = table.kinds([*inputs, roles.target], jobs, codes)
-    outcomes, task_note = _outcomes(table, roles, kinds.pop(roles.target), jobs)
-
+    target_kind = kinds.pop(roles.target)
     trusted = {*roles.use, *roles.categorical}
-    unread = {name: _unread(name, kinds.get(name)) for name in offered if _is_unread(name, kinds, trusted)}
-    kinds = {name: "text" if kind == "date" else kind for name, kind in kinds.items() if name not in unread}
+    unread = {name: LeftOut(name, IGNORED) for name in roles.ignore}
+    unread |= {name: LeftOut(name, DATES) for name, kind in kinds.items() if kind == "date" and name not in trusted}
+    kinds = {name: kind for name, kind in kinds.items() if name not in unread}
+    kinds |= {name: "text" for name, kind in kinds.items() if kind == "date"}
+
+    table.expect_passes(kinds | {roles.target: target_kind}, jobs)
+    outcomes, task_note = _outcomes(table, roles, target_kind, jobs)
+    table.expect_passes(kinds | outcomes.kinds, jobs)
     holdout = choose_holdout(table, outcomes, holdout_fraction, seed, jobs)
     survey = _plan_survey(outcomes, holdout, kinds, codes, table.named)
     summary = table.read(kinds | outcomes.kinds, jobs).reduce(survey.summarise)
@@ -127,16 +135,6 @@ def _outcomes(table: Table, roles: Roles, kind: Kind, jobs: int) -> tuple[Outcom
     if len(roles.labels) > MAX_CLASSES:
         raise InputError(f"the target has {len(roles.labels):,} classes; the limit is {MAX_CLASSES:,}")
     return Outcomes(ClassTarget(roles.target, roles.labels), roles.weight, coded=True), []
-
-
-def _is_unread(name: str, kinds: dict[str, Kind], trusted: set[str]) -> bool:
-    return name not in kinds or (kinds[name] == "date" and name not in trusted)
-
-
-def _unread(name: str, kind: Kind | None) -> LeftOut:
-    if kind is None:
-        return LeftOut(name, "named by --ignore")
-    return LeftOut(name, "dates or times; add a number such as the month, or say --use for categories")
 
 
 def _plan_survey(

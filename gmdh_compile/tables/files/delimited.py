@@ -21,14 +21,15 @@ from gmdh_compile.tables.files.header import HEAD_ROWS
 from gmdh_compile.tables.limits import MAX_ROW_CHARACTERS
 from gmdh_compile.tables.options import ReadOptions
 
-# A UTF-8 file is always valid as the last of these, so the order matters.
-ENCODINGS = {"utf_8": "utf-8-sig", "utf_16": "utf-16", "cp1252": "cp1252"}
+# Most UTF-8 is also valid as the last of these, so the order matters.
+ENCODINGS = {"utf_8": "utf-8", "utf_16": "utf-16", "cp1252": "cp1252"}
 DELIMITERS = [",", ";", "\t", "|"]
 PIECE_CHARACTERS = 2**21
 SNIFF_CHARACTERS = 2**16
 
 
 class DelimitedSource(GridSource):
+    is_text = True
     advice = " (if the file is misread, set --delimiter or --header-row)"
 
     def __init__(self, path: Path, label: str, options: ReadOptions, gzipped: bool) -> None:
@@ -48,10 +49,9 @@ class DelimitedSource(GridSource):
                 raise InputError(f"{label} is not CSV, Parquet or a workbook; if it is text, name its --encoding")
             self._delimiter = options.delimiter or _find_delimiter(lines)
             self.comma_is_likely = self._delimiter != ","
-            # Some programs put a space between the delimiter and an opening quote.
-            self._spaced = any(f'{self._delimiter} "' in line for line in lines) and not any(
-                f'{self._delimiter}"' in line for line in lines
-            )
+            # Some programs put a space after each delimiter, even before an opening quote.
+            sample = "".join(lines)
+            self._spaced = sample.count(f"{self._delimiter} ") > 0.9 * sample.count(self._delimiter)
             with self._open_text() as text:
                 head = list(islice(self._rows(self._lines(text)), HEAD_ROWS + (options.header_row or 0)))
         if lines and lines[0].startswith("sep="):
@@ -103,7 +103,7 @@ class DelimitedSource(GridSource):
         with self._open_text() as text:
             lines = self._lines(text)
             first = 1 + sum(1 for _ in islice(self._rows(lines), self.header_row))
-            while stretch := text.read(max(PIECE_CHARACTERS, 8192 * self.width)):
+            while stretch := text.read(PIECE_CHARACTERS * (1 + self.width // 256)):
                 piece = self._parse(self._to_end_of_row(stretch + next(lines, ""), lines, first), first)
                 first += len(piece.rows)
                 yield piece
@@ -112,7 +112,7 @@ class DelimitedSource(GridSource):
         """Add lines for as long as the stretch ends inside a quoted cell."""
         if '"' not in stretch:
             return stretch
-        starts = re.escape(self._delimiter) + r"\r\n"
+        starts = re.escape(self._delimiter) + r"\r\n" + " " * self._spaced
         # A quote opens a cell only at the cell's start. Elsewhere it is text, as in 5" pipe.
         closed = re.compile(rf'(?:[^"]*+(?:(?<=[^{starts}])"|"[^"]*+(?:""[^"]*+)*+"))*+[^"]*+')
         end = 0
@@ -128,7 +128,7 @@ class DelimitedSource(GridSource):
         """Arrow reads an even grid quickly. Anything else goes row by row, to be evened out or reported."""
         names, data = list(map(str, range(self.width))), stretch.encode()
         with suppress(pa.ArrowInvalid):
-            if not self._spaced:
+            if not (self._spaced and f'{self._delimiter} "' in stretch):
                 table = pyarrow.csv.read_csv(
                     pa.BufferReader(data),
                     pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
@@ -149,7 +149,7 @@ class DelimitedSource(GridSource):
 def _find_delimiter(lines: list[str]) -> str:
     if hint := re.fullmatch(r"sep=([,;\t|])\s*", "".join(lines[:1])):
         return hint[1]
-    sample = "".join(lines)[:SNIFF_CHARACTERS]
+    sample = "".join(lines)[:SNIFF_CHARACTERS].replace("\0", "")
     present = [delimiter for delimiter in DELIMITERS if delimiter in sample]
     # CleverCSV takes a tenth of a second to import, and most files leave it nothing to choose between.
     if len(present) <= 1:

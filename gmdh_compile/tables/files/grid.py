@@ -74,9 +74,10 @@ class GridSource(Source):
                 if extent == 1 and row[0].startswith("#"):
                     row, extent = [], 0
                 if extent > self.width or (extent and len(row) < needed):
+                    cells = counted(extent if extent > self.width else len(row), "cell")
                     raise InputError(
-                        f"row {number} of {self.label} has {counted(max(extent, min(len(row), needed)), 'cell')}, but the "
-                        f"header has {needed}: correct or delete the row{self.advice}"
+                        f"row {number} of {self.label} has {cells}, but the header has {needed}: "
+                        f"correct or delete the row{self.advice}"
                     )
                 row = [*row[: self.width], *[""] * (self.width - len(row))]
             even.append(row)

@@ -17,6 +17,7 @@ class Source(ABC):
     names: Sequence[str]
     # Roughly the bytes that its cells take in memory.
     size: int
+    is_text = False
     advice = ""
 
     def __init__(self, path: Path, label: str) -> None:

@@ -60,7 +60,7 @@ def select_columns(
             )
 
     for name, values in zip(survey.categories, summary.categories, strict=True):
-        if named and name not in trusted and kinds[name] == "text" and (unique := _as_unique_text(name, values)):
+        if named and name not in trusted and (unique := _as_unique_text(name, values)):
             suspects[name] = unique
         if not values.overflowed:
             verdicts[name] = _categories(name, values, kinds[name], name in trusted)

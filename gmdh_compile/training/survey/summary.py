@@ -82,6 +82,7 @@ class Survey:
         y, weight, usable = self.outcomes.of(block)
         training = usable & ~held_out(block.row_numbers, self.holdout) if self.holdout else usable
         x = block.stack(self.numbers)
+        numbers = self._numbers(block, x, training)
         others = np.array([*(hashable(block.cells[name]) for name in self.categories), y])
         target, no_target = self.outcomes.target, int(np.count_nonzero(np.isnan(y)))
         class_counts = np.zeros(0, np.int64)
@@ -94,7 +95,7 @@ class Survey:
             training_rows=int(np.count_nonzero(training)),
             target=Spread.of(y[training], weight[training]),
             class_counts=class_counts,
-            numbers=self._numbers(block, x, training),
+            numbers=numbers,
             categories=[ValueCounts.of(block.cells[name][training], MAX_CATEGORIES) for name in self.categories],
             checksums=checksums([x, others], block.start),
         )
@@ -108,14 +109,14 @@ class Survey:
             finite[np.isinf(finite)] = np.nan
             low[unbounded] = np.fmin.reduce(finite, axis=1, initial=np.inf)
             high[unbounded] = np.fmax.reduce(finite, axis=1, initial=-np.inf)
-        for k in np.flatnonzero((low < -MAX_MAGNITUDE) | (high > MAX_MAGNITUDE)):
+        for k in np.flatnonzero((low < -MAX_MAGNITUDE) | (high > MAX_MAGNITUDE)).tolist():
             check_magnitude(block, self.numbers[k], np.where(np.isfinite(everything[k]) & training, everything[k], 0))
 
         counts_rows, distinct = np.ones(len(x), bool), np.zeros(len(x), bool)
         if block.n_rows:
             first, last = everything[:, 0], everything[:, -1]
             counts_rows = (last == first + (block.n_rows - 1)) & (first == np.floor(first))
-            for k in np.flatnonzero(counts_rows):
+            for k in np.flatnonzero(counts_rows).tolist():
                 counts_rows[k] = (everything[k, 1:] == everything[k, :-1] + 1).all() and np.isfinite(first[k])
         for k in self.possible_keys:
             known = x[k][~np.isnan(x[k])]
