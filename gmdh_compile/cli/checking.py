@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import msgspec
 import typer
 
 from gmdh_compile.cli.console import progress_bar, say, show, show_json
@@ -47,7 +46,7 @@ def verify(
             model, open_data(data, reading), targets=targets, options=options, folder=folder, database_url=database_url
         )
     if as_json:
-        show_json({"passed": result.passed, "verification": msgspec.to_builtins(result)})
+        show_json({"passed": result.passed, "verification": result})
     else:
         show(str(result))
     if not result.passed:

@@ -27,7 +27,10 @@ def show(text: str) -> None:
 
 
 def show_json(document: dict[str, Any]) -> None:
-    _write(sys.stdout, json.dumps(document, indent=2))
+    import msgspec
+
+    # msgspec knows our records and writes infinity as null; json makes it ASCII, which any terminal can take.
+    _write(sys.stdout, json.dumps(json.loads(msgspec.json.encode(document)), indent=2))
 
 
 def _plain_lines(text: str) -> str:

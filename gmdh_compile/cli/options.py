@@ -58,7 +58,7 @@ class MethodOptions:
 
     max_neurons: Annotated[int | None, residual("Trades accuracy against size. Default: 128.", metavar="N")] = None
     loss: Annotated[
-        Literal["auto", "squared", "robust"] | None, residual("robust discounts gross errors. Default: auto.")
+        Literal["squared", "robust"] | None, residual("robust discounts gross errors. Default: squared.")
     ] = None
     neurons_per_layer: Annotated[int | None, classic("Default: 16.", metavar="N")] = None
     max_layers: Annotated[int | None, classic("Default: 20.", metavar="N")] = None

@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
 from gmdh_compile.cli.console import aligned, show, show_json
 from gmdh_compile.compiler.targets.equations import equations
 from gmdh_compile.errors import InputError
@@ -47,12 +45,12 @@ def facts(model: Model) -> dict[str, Any]:
         "neurons": len(network.neurons),
         "layers": max(network.depths(), default=0),
         "columns": [column.name for column in network.columns],
-        "left_out": msgspec.to_builtins(training.left_out),
+        "left_out": training.left_out,
         "fitted_rows": training.rows,
         "held_out": held_out,
         "importances": training.importances,
         "outlier_rows": [row + 1 for row in training.outlier_rows],
-        "history": msgspec.to_builtins(training.history),
+        "history": training.history,
     }
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import msgspec
 import typer
+from msgspec import structs
 
 from gmdh_compile import fitting
 from gmdh_compile.cli.console import progress_bar, say, show, show_json
@@ -73,11 +73,11 @@ def build(job: Job, folder: Path, code: CodeOptions, kept: KeepOptions, as_json:
             Path(scratch, name).write_bytes(content)
         progress("Verifying", 0.3)
         verification = verify(fitted.model, table, options=options, folder=Path(scratch))
-        verification = msgspec.structs.replace(verification, folder=str(folder))
+        verification = structs.replace(verification, folder=str(folder))
         progress("Writing the report", 0.8)
         contents[REPORT] = render_report(fitted.model, table, verification, fitting.count_jobs(job.jobs))
     files = {folder / name: content for name, content in contents.items()}
-    _conclude(job, fitted, files, as_json, verification=msgspec.to_builtins(verification), passed=verification.passed)
+    _conclude(job, fitted, files, as_json, verification=verification, passed=verification.passed)
     if not as_json:
         show(f"\n{verification}")
     if not verification.passed:

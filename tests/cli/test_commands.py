@@ -4,18 +4,22 @@ import json
 import re
 from dataclasses import fields
 from pathlib import Path
+from typing import get_args, get_type_hints
 
 import numpy as np
 import pytest
 import typer
-from gmdh_compile.training.residual import Residual
 
 from gmdh_compile import __version__
 from gmdh_compile.cli.commands import app
 from gmdh_compile.cli.options import MethodOptions
 from gmdh_compile.network.model_file import read_model
 from gmdh_compile.training.classic import Classic
+from gmdh_compile.training.classic.families import FAMILIES
+from gmdh_compile.training.classic.method import CONNECTIONS, CONTROL_ROWS
 from gmdh_compile.training.pnn import PNN
+from gmdh_compile.training.residual import Residual
+from gmdh_compile.training.residual.method import LOSSES
 from gmdh_compile.training.splits import held_out
 
 FIT = "fit houses.csv --target price -o new.json"
@@ -48,6 +52,14 @@ def test_the_manual_names_every_option():
 def test_every_setting_of_every_trainer_is_an_option():
     settings = {field.name for trainer in (Residual, Classic, PNN) for field in fields(trainer)}
     assert settings == {field.name for field in fields(MethodOptions)}
+
+
+def test_the_choices_in_the_help_are_the_trainers_own():
+    hints = get_type_hints(MethodOptions)
+    for name, choices in {"loss": LOSSES, "connections": CONNECTIONS, "control_rows": CONTROL_ROWS}.items():
+        assert get_args(get_args(hints[name])[0]) == choices
+    (functions,) = (param for param in COMMANDS["fit"].params if param.name == "functions")
+    assert [family for family in FAMILIES if family not in functions.help] == []
 
 
 def test_build_writes_verifies_and_reports(cli, compiler):
