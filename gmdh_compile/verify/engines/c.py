@@ -5,12 +5,12 @@ import shlex
 import shutil
 import subprocess
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from gmdh_compile.arrays import Floats
-from gmdh_compile.compiler.passes import simplify
 from gmdh_compile.compiler.rendering import render
 from gmdh_compile.compiler.targets.c.syntax import identifiers
 from gmdh_compile.network.columns import ClassTarget
@@ -23,9 +23,21 @@ TIME_LIMIT = 300
 DRIVER = "verify-driver"
 
 
+@dataclass(frozen=True)
+class Toolchain:
+    """The start of each command."""
+
+    # Compiles the generated source.
+    compile: Sequence[str]
+    # Compiles the calling program, and links the two.
+    link: Sequence[str]
+    # Runs the result, if it is for another processor.
+    emulate: Sequence[str] = ()
+
+
 def run(trial: Trial) -> Answers:
     compiler = find_compiler()
-    batch, one_by_one = score(trial, [*compiler, "-O2"], compiler)
+    batch, one_by_one = score(trial, Toolchain([*compiler, "-O2"], compiler))
     for field in ("values", "classes", "unfamiliar"):
         if not np.array_equal(getattr(batch, field), getattr(one_by_one, field), equal_nan=field == "values"):
             raise EngineFailedError(f"{trial.options.name}_predict and its batch form give different answers")
@@ -42,14 +54,14 @@ def find_compiler() -> list[str]:
     raise EngineAbsentError("no C compiler was found: install gcc or clang, or name one in CC")
 
 
-def score(trial: Trial, compiler: Sequence[str], linker: Sequence[str]) -> tuple[Answers, Answers]:
-    """The answers of the batch function and of the one-row function. `linker` also compiles the calling program."""
+def score(trial: Trial, tools: Toolchain) -> tuple[Answers, Answers]:
+    """The answers of the batch function and of the one-row function."""
     folder, name, target = trial.folder.resolve(), trial.options.name, trial.model.network.target
-    columns = [column.name for column in simplify(trial.model.network).columns]
+    columns = [column.name for column in trial.model.network.columns]
     _write_driver(trial, columns)
-    _execute([*compiler, "-c", f"{name}.c", "-o", f"{name}.o"], folder)
-    _execute([*linker, f"{DRIVER}.c", f"{name}.o", "-o", DRIVER, "-lm"], folder)
-    engine = _execute([str(folder / DRIVER)], folder).partition(" (")[0] or Path(compiler[0]).name
+    _execute([*tools.compile, "-c", f"{name}.c", "-o", f"{name}.o"], folder)
+    _execute([*tools.link, f"{DRIVER}.c", f"{name}.o", "-o", DRIVER, "-lm"], folder)
+    engine = _execute([*tools.emulate, str(folder / DRIVER)], folder).partition(" (")[0] or Path(tools.compile[0]).name
 
     names = (folder / "names").read_bytes().decode(errors="replace").split("\0")[:-1]
     if names[: len(columns)] != columns:
@@ -97,7 +109,7 @@ def _write_driver(trial: Trial, columns: list[str]) -> None:
 def _execute(command: Sequence[str], folder: Path) -> str:
     program = Path(command[0]).name
     try:
-        done = subprocess.run(command, cwd=folder, capture_output=True, errors="replace", timeout=TIME_LIMIT)
+        done = subprocess.run(command, cwd=folder, input="", capture_output=True, errors="replace", timeout=TIME_LIMIT)
     except subprocess.TimeoutExpired:
         raise EngineFailedError(f"{program} did not finish in {TIME_LIMIT} s") from None
     except OSError as error:

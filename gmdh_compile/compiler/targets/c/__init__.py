@@ -2,7 +2,7 @@
 
 from gmdh_compile.compiler.lowering import lower
 from gmdh_compile.compiler.options import ExportOptions
-from gmdh_compile.compiler.passes import simplify
+from gmdh_compile.compiler.program import Map
 from gmdh_compile.compiler.rendering import render
 from gmdh_compile.compiler.targets.c.categories import categories
 from gmdh_compile.compiler.targets.c.fixed import fixed_point
@@ -17,7 +17,7 @@ from gmdh_compile.network.model import Model
 
 
 def generate(model: Model, options: ExportOptions) -> dict[str, bytes]:
-    network, precision, name = simplify(model.network), options.precision, options.name
+    network, precision, name = model.network, options.precision, options.name
     units = choose_units(network, precision)
     program = lower(in_units(network, units, precision))
     error = None
@@ -33,7 +33,7 @@ def generate(model: Model, options: ExportOptions) -> dict[str, bytes]:
         precision=precision,
         program=program,
         schedule=steps,
-        ops={node.op for kernel in program.steps if hasattr(kernel, "kernel") for node in kernel.kernel.walk()},
+        ops={node.op for step in program.steps if isinstance(step, Map) for node in step.kernel.walk()},
         outputs=wrapped(program.outputs),
         categories=tables,
         count_type=unsigned_type(tables.largest),
@@ -46,6 +46,6 @@ def generate(model: Model, options: ExportOptions) -> dict[str, bytes]:
         exp2_terms=wrapped(EXP2_TERMS),
     )
     return {
-        f"{name}.h": header(model, options, network.columns, units, program.n_slots, steps, error),
+        f"{name}.h": header(model, options, units, program.n_slots, steps, error),
         f"{name}.c": source,
     }

@@ -49,15 +49,9 @@ def _example(column: Column, word: str, unit: Unit, options: ExportOptions) -> s
 
 
 def header(
-    model: Model,
-    options: ExportOptions,
-    columns: tuple[Column, ...],
-    units: Units,
-    n_slots: int,
-    schedule: Schedule,
-    error: float | None,
+    model: Model, options: ExportOptions, units: Units, n_slots: int, schedule: Schedule, error: float | None
 ) -> bytes:
-    target = model.network.target
+    columns, target = model.network.columns, model.network.target
     inputs = [
         Input(
             word,

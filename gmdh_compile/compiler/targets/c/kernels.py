@@ -21,7 +21,7 @@ SHARED_SYNTAX: dict[Op, str] = {
 FLOATING_SYNTAX = SHARED_SYNTAX | {"mul": "{} * {}", "div": "{} / {}"}
 SYNTAX: dict[Precision, Mapping[Op, str]] = {
     "float64": FLOATING_SYNTAX | {"exp": "exp({})", "log": "log({})"},
-    "float32": FLOATING_SYNTAX | {"exp": "expf({})", "log": "logf({})"},
+    "float32": FLOATING_SYNTAX | {"exp": "$_exp({})", "log": "$_log({})"},
     "fixed": SHARED_SYNTAX
     | {"mul": "$_multiply({}, {}, {})", "div": "$_divide({}, {}, {})", "exp": "$_exp2({})", "log": "$_log2({})"},
 }
