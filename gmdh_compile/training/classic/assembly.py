@@ -28,7 +28,7 @@ def assemble(dataset: Dataset, scores: Sequence[Grown]) -> Trained:
         pool = grown.pool
         nodes = np.array([positions[feature] for feature in pool.features])
         needed = pool.ancestors(np.arange(len(pool)) == 0)
-        for layer, wanted, bounds in zip(pool.layers, needed[1:], grown.bounds[1:], strict=True):
+        for layer, wanted, bounds in zip(pool.layers, needed[1:], grown.bounds, strict=True):
             lanes = np.flatnonzero(wanted[: len(layer.neurons)])
             own = np.full(len(layer.neurons), -1)
             own[lanes] = len(features) + len(neurons) + np.arange(len(lanes))

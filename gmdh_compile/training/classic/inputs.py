@@ -1,6 +1,7 @@
 """The first layer: which features there are, where their values lie, and where their zero was before centring."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,12 +14,21 @@ from gmdh_compile.training.dataset import Batch, Dataset, responses
 from gmdh_compile.training.moments import pair_moments
 
 
+class Traits(NamedTuple):
+    """What is known of each member of a pool."""
+
+    bounds: Floats  # [members, 2]
+    # What to add to it to make it proportional to the user's own quantity.
+    shifts: Floats
+    # How far the targets may disagree on its value.
+    doubts: Floats
+
+
 @dataclass(frozen=True)
 class Inputs:
     features: tuple[Feature, ...]
-    bounds: Floats  # [features, 2]
-    # What to add to each feature, and to any neuron, to make it proportional to the user's own quantity.
-    shifts: Floats
+    traits: Traits
+    # Every neuron estimates the target, so they all have its shift.
     neuron_shift: float
 
 
@@ -33,7 +43,7 @@ def describe_inputs(dataset: Dataset, features: tuple[Feature, ...], allowed: Al
             extremes = _extremes(dataset.columns[feature.column])
             values = encode([feature], np.broadcast_to(extremes, (len(dataset.columns), len(extremes))))
             row[:] = values.min(), values.max()
-    return Inputs(features, bounds, np.array(shifts), neuron_shift)
+    return Inputs(features, Traits(bounds, np.array(shifts), np.zeros(len(features))), neuron_shift)
 
 
 def _extremes(column: Column) -> Floats:

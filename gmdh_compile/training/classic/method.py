@@ -12,14 +12,14 @@ from gmdh_compile.errors import InputError
 from gmdh_compile.network.graph import Feature
 from gmdh_compile.training.classic.assembly import assemble
 from gmdh_compile.training.classic.families import allow
-from gmdh_compile.training.classic.growth import Grower, Grown
+from gmdh_compile.training.classic.growth import CONNECTIONS, Grown, grow
 from gmdh_compile.training.classic.inputs import describe_inputs, screen
 from gmdh_compile.training.classic.pool import arrange
+from gmdh_compile.training.classic.search import Search
 from gmdh_compile.training.classic.splitting import ALL_CONTROL, NO_CONTROL, RandomRows, RowsFrom, Split, k_folds
 from gmdh_compile.training.dataset import Batch, Dataset, Trained, responses
 from gmdh_compile.training.features import choose_features
 
-CONNECTIONS = ("previous", "previous+inputs", "any")
 CONTROL_ROWS = ("random", "last")
 LIMITS = {"neurons_per_layer": 1024, "max_layers": 1000, "folds": 100}
 
@@ -58,7 +58,7 @@ class Classic:
         if not isinstance(fraction, Real) or not 0 < float(fraction) < 1:
             raise InputError(f"control_fraction must lie between 0 and 1, not {fraction!r}")
         settle("control_fraction", float(fraction))
-        for name, choices in (("connections", CONNECTIONS), ("control_rows", CONTROL_ROWS)):
+        for name, choices in (("connections", tuple(CONNECTIONS)), ("control_rows", CONTROL_ROWS)):
             if getattr(self, name) not in choices:
                 raise InputError(f"{name} must be one of {', '.join(choices)}, not {getattr(self, name)!r}")
         several = np.iterable(self.functions) and not isinstance(self.functions, str)
@@ -76,25 +76,22 @@ class Classic:
         curve_sample = dataset.sample(CURVE_ROWS) if allowed.curves else None
         n_scores = len(responses(dataset.target, sample.y[:0]))
 
-        def grow(score: int) -> Grown:
+        def grown_for(score: int) -> Grown:
             chosen = screen(dataset, features, sample, score, isqrt(MAX_PRODUCTS // len(splits)))
             by_split = partial(arrange, splits, dataset.target, score)
             sources = [dataset.batches.map(by_split).keep()]
             if dataset.control is not None:
                 sources.append(dataset.control.map(partial(arrange, (ALL_CONTROL,), dataset.target, score)).keep())
-            return Grower(
-                allowed,
-                self.neurons_per_layer,
-                self.max_layers,
-                self.connections,
+            curve_rows = () if curve_sample is None else by_split(curve_sample)
+            return grow(
                 describe_inputs(dataset, chosen, allowed),
-                sources,
-                () if curve_sample is None else by_split(curve_sample),
-                dataset.jobs,
+                Search(allowed, self.neurons_per_layer, sources, curve_rows, dataset.jobs),
+                self.connections,
+                self.max_layers,
                 lambda done: dataset.progress("Growing layers", (score + done) / n_scores),
-            ).grow()
+            )
 
-        return assemble(dataset, [*map(grow, range(n_scores))])
+        return assemble(dataset, [*map(grown_for, range(n_scores))])
 
     def _splits(self, dataset: Dataset, sample: Batch) -> tuple[Split, ...]:
         if dataset.control is not None:

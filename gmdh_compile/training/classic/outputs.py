@@ -6,7 +6,6 @@ from functools import cache
 from inspect import getmembers, isfunction
 from typing import Any
 
-import numpy as np
 from numba.extending import overload, register_jitable
 from numba.np.unsafe.ndarray import to_fixed_tuple
 
@@ -54,6 +53,16 @@ def add_squared_errors(values: Floats, response: Floats, weight: Floats, start: 
         out[lane] += total
 
 
-def widen(ranges: Floats, values: Floats) -> None:
-    """`ranges` [2, lanes] holds the most of the negated values, then the most of the values."""
-    np.maximum(ranges, (-values.min(axis=1, initial=np.inf), values.max(axis=1, initial=-np.inf)), out=ranges)
+@kernel()
+def widen(low: Floats, high: Floats, values: Floats) -> None:
+    """Make the ranges include the first rows of `values`."""
+    for lane in range(len(low)):
+        # Comparing a run with the range vectorises, which finding its extremes does not. Few runs reach outside.
+        for start in range(0, values.shape[1], 128):
+            run, least, most, outside = values[lane, start : start + 128], low[lane], high[lane], False
+            for row in range(len(run)):
+                outside |= (run[row] < least) | (run[row] > most)
+            if outside:
+                for value in run:
+                    least, most = min(least, value), max(most, value)
+                low[lane], high[lane] = least, most

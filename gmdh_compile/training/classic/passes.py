@@ -27,16 +27,18 @@ Layouts = dict[bool, Layout]
 
 @dataclass(frozen=True)
 class Sums:
-    """Each array starts with the axes [splits, sides]. The sides are training, then control."""
+    """Moments and errors start with the axes [splits, sides]. The sides are training, then control."""
 
     moments: dict[bool, Floats]
-    # Of the last layer's neurons: their squared errors, and their ranges over all splits as `widen` keeps them.
+    # Of the last layer's neurons: their squared errors, and the least and most of their values in any split.
     errors: Floats
-    ranges: Floats
+    low: Floats
+    high: Floats
 
     def __add__(self, other: Sums) -> Sums:
         moments = {shifted: sums + other.moments[shifted] for shifted, sums in self.moments.items()}
-        return Sums(moments, self.errors + other.errors, np.maximum(self.ranges, other.ranges))
+        errors = self.errors + other.errors
+        return Sums(moments, errors, np.minimum(self.low, other.low), np.maximum(self.high, other.high))
 
 
 @dataclass(frozen=True)
@@ -84,16 +86,16 @@ def _total(sources: Sources, function: Callable[[list[Rows]], Total]) -> Total:
 def _sums(pool: Pool, layouts: Layouts, shifts: Floats, block: list[Rows]) -> Sums:
     neurons = pool.newest if pool.layers else 0
     moments = {shifted: np.zeros((len(block), 2, layout.size)) for shifted, layout in layouts.items()}
-    errors, ranges = np.zeros((len(block), 2, neurons)), np.full((2, neurons), -np.inf)
+    errors, low, high = np.zeros((len(block), 2, neurons)), np.full(neurons, np.inf), np.full(neurons, -np.inf)
     for split, rows in enumerate(block):
         values = rows.values(pool)
         rows.add_errors(values, errors[split])
-        widen(ranges, values[:neurons])
+        widen(low, high, values)
         for shifted, layout in layouts.items():
             inputs = values + shifts[:, None] if shifted else values
             for side, sums in zip(rows.sides, moments[shifted][split], strict=True):
                 layout.add_rows(sums, inputs, rows.response, rows.weight if rows.weighted else None, side)
-    return Sums(moments, errors, ranges)
+    return Sums(moments, errors, low, high)
 
 
 def _trial_errors(pool: Pool, trials: Sequence[Layer], block: list[Rows]) -> Floats:
