@@ -8,41 +8,80 @@ from gmdh_compile.arrays import Floats
 from gmdh_compile.network.columns import CategoryColumn, NumberColumn
 from gmdh_compile.network.encodings import LOOKUP
 from gmdh_compile.network.graph import Feature
+from gmdh_compile.training.category_means import shrunk_means
 from gmdh_compile.training.dataset import Batch, Dataset, responses
 
 MAX_INDICATORS = 12
-# A category's mean is shrunk as if this many average rows had been added to it.
-PRIOR_ROWS = 10
+# Medians and spreads need no more rows than this.
+SUMMARY_ROWS = 4096
+MIN_GAPS = 3
+SKEWED = 1.5
 
 
 def choose_features(dataset: Dataset, sample: Batch) -> tuple[Feature, ...]:
-    """Numbers get a mean near 0 and a spread near 1; indicators stay 0 or 1."""
-    features: list[Feature] = []
-    y = responses(dataset.target, sample.y)
-    for index, (column, values) in enumerate(zip(dataset.columns, sample.x, strict=True)):
-        if isinstance(column, NumberColumn):
-            features += _number_features(index, column, values)
-        else:
-            features += _category_features(index, column, values, y)
+    """The plain features, and the target's mean by category where indicators do not cover the categories."""
+    features = plain_features(dataset, sample)
+    for index, column in enumerate(dataset.columns):
+        if isinstance(column, CategoryColumn) and column.missing_code > MAX_INDICATORS:
+            codes = sample.x[index].astype(np.int64)
+            for response in responses(dataset.target, sample.y):
+                means = shrunk_means(codes, response, sample.weight, column.unseen_code + 1)
+                features.append(Feature(LOOKUP, index, tuple(means.tolist())))
     return tuple(features)
 
 
-def _number_features(index: int, column: NumberColumn, values: Floats) -> Iterator[Feature]:
-    known = values[np.isfinite(values)]
-    if known.std() > 0:
-        params = (np.median(known), column.low, column.high, known.mean(), 1 / known.std())
-        yield Feature("scaled", index, tuple(map(float, params)))
-    if len(values) - len(known) >= 3:
-        yield Feature("gap", index)
+def plain_features(dataset: Dataset, sample: Batch) -> list[Feature]:
+    """Numbers, with a mean near 0 and a spread near 1, and 0/1 indicators of gaps and common categories."""
+    features: list[Feature] = []
+    ordered = np.sort(sample.x[:, :: max(1, len(sample) // SUMMARY_ROWS)], axis=1)
+    gaps = np.isnan(sample.x).sum(axis=1)
+    for index, column in enumerate(dataset.columns):
+        if isinstance(column, CategoryColumn):
+            features += _indicators(index, sample.x[index])
+            continue
+        if column.low < column.high:
+            features.append(_scaled(index, column, ordered[index]))
+        if MIN_GAPS <= gaps[index] < len(sample):
+            features.append(Feature("gap", index))
+    return features
 
 
-def _category_features(index: int, column: CategoryColumn, values: Floats, y: Floats) -> Iterator[Feature]:
-    codes = values.astype(np.intp)
-    counts = np.bincount(codes, minlength=column.unseen_code + 1)
-    present = np.count_nonzero(counts)
-    for code in np.argsort(-counts, kind="stable")[: 1 if present == 2 else min(present, MAX_INDICATORS)]:
+def _scaled(index: int, column: NumberColumn, ordered: Floats) -> Feature:
+    known = ordered[np.isfinite(ordered)]
+    if not len(known) or known[0] == known[-1]:
+        # The column varies only on rows that are too rare to be among these.
+        median = centre = known[0] if len(known) else column.low
+        spread = (column.high - column.low) / 2
+    else:
+        median, centre = known[len(known) // 2], known.sum() / len(known)
+        width = known[-1] - known[0]
+        deviations = (known - centre) / width
+        spread = width * np.sqrt(deviations @ deviations / len(known))
+    return Feature("scaled", index, (float(median), column.low, column.high, float(centre), float(1 / spread)))
+
+
+def _indicators(index: int, codes: Floats) -> Iterator[Feature]:
+    counts = np.bincount(codes.astype(np.intp))
+    present = int(np.count_nonzero(counts))
+    for code in np.argsort(-counts, kind="stable")[: present - 1 if present <= 2 else min(present, MAX_INDICATORS)]:
         yield Feature("level", index, (float(code),))
-    if present > MAX_INDICATORS:
-        for response in y[:3]:
-            means = np.bincount(codes, response - response.mean(), len(counts)) / (counts + PRIOR_ROWS)
-            yield Feature(LOOKUP, index, tuple(means.tolist()))
+
+
+def squashed(scaled: Feature, values: Floats) -> Feature | None:
+    """A column with a long tail, compressed to [0, 1] so that a polynomial can resolve its crowded end."""
+    median, low, high, centre, scale = scaled.params
+    known = values[np.isfinite(values)]
+    deviations = (known - centre) * scale
+    if len(np.unique(known)) <= 5:
+        return None
+    skew = np.mean((deviations - deviations.mean()) ** 3) / deviations.std() ** 3
+    if abs(skew) < SKEWED:
+        return None
+    near, far = (low, high) if skew > 0 else (high, low)
+    # The knee stays within what float32 and fixed point can resolve.
+    knee = max(2 * float(np.median(np.abs(known[known != near] - near))), 1e-3 * (high - low))
+    pole = near - float(np.sign(skew)) * knee
+    if low <= pole <= high:
+        return None
+    size = (far - pole) / (far - near)
+    return Feature("squashed", scaled.column, (median, low, high, pole, -size * (near - pole), size))

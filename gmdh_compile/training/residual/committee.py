@@ -1,0 +1,108 @@
+"""Grow several networks side by side, each with control rows of its own, for as long as their average improves."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gmdh_compile.arrays import Floats, Ints
+from gmdh_compile.network.model import Layer
+from gmdh_compile.tables.blocks import in_threads
+from gmdh_compile.training.dataset import Progress
+from gmdh_compile.training.residual.draft import Draft, average
+from gmdh_compile.training.residual.examples import Examples
+from gmdh_compile.training.residual.growth import grow
+from gmdh_compile.training.residual.head import Fit, fit_head
+from gmdh_compile.training.residual.inputs import FOLDS
+from gmdh_compile.training.residual.tuning import BATCH_ROWS, tune
+
+LINEAR_STEPS = 6
+# Each round tunes for this many passes over the rows, within these numbers of steps.
+EPOCHS, STEPS = 20, (50, 1000)
+DECAY = 0.03
+# Growth stops after this many rounds that each fail to gain this share of the loss.
+PATIENCE, MIN_GAIN = 3, 0.002
+SIGNIFICANCE = 0.0
+PLAN = ((2000, 5, 64), (6000, 3, 96), (np.inf, 2, 128))
+
+
+@dataclass(frozen=True)
+class Committee:
+    draft: Draft
+    # The average's expected loss on new rows.
+    control_loss: float
+    history: tuple[Layer, ...]
+
+
+@dataclass(frozen=True)
+class _Member:
+    fit: Fit
+    training: Examples
+    control: Examples
+    rng: np.random.Generator
+    candidates: int = 0
+
+    def grown(self, size: int) -> _Member:
+        draft, candidates = grow(self.fit, self.training, size - self.fit.draft.size, self.rng)
+        return replace(self, fit=_tuned(draft, self.training, self.rng), candidates=candidates)
+
+
+def _tuned(draft: Draft, examples: Examples, rng: np.random.Generator) -> Fit:
+    steps = int(np.clip(EPOCHS * len(examples) / BATCH_ROWS, *STEPS))
+    return fit_head(tune(fit_head(draft, examples), examples, steps, DECAY, rng), examples)
+
+
+def train_committee(
+    examples: Examples, folds: Ints, max_neurons: int, rng: np.random.Generator, jobs: int, progress: Progress
+) -> Committee:
+    empty = Draft.empty(len(examples.inputs), len(examples.wanted))
+    # Small tables need more members to average the noise away, and large ones can support larger members.
+    n_pairs, largest = next(plan[1:] for plan in PLAN if len(examples) < plan[0])
+    largest = largest * max(max_neurons, 128) // 128 if max_neurons else 0
+    held = [folds == fold for fold in range(FOLDS) if 0 < np.count_nonzero(folds == fold) < len(folds)][:n_pairs]
+    if not held:
+        linear = fit_head(empty, examples, LINEAR_STEPS)
+        return Committee(linear.draft, examples.mean_loss(linear.scores), ())
+
+    def start(control: np.ndarray) -> tuple[Fit, Examples, Examples]:
+        training = examples.take(~control)
+        return fit_head(empty, training, LINEAR_STEPS), training, examples.take(control)
+
+    members = [_Member(*shared, own) for shared in in_threads(start, held, jobs) for own in rng.spawn(2)]
+    history: list[Layer] = []
+    best_drafts, best_losses, best_round, size = None, _control_losses(members)[0], 0, 0
+    while size < largest and len(history) - best_round < PATIENCE:
+        progress("Growing networks", size / largest)
+        size = min(size + min(2 + size // 2, 12 + size // 12), largest)
+        members = list(in_threads(lambda member, size=size: member.grown(size), members, jobs))  # type: ignore[misc]
+        losses, layer = _control_losses(members)
+        history.append(layer)
+        gain = best_losses - losses
+        doubt = 0 if best_drafts else SIGNIFICANCE * gain.std() / np.sqrt(len(gain))
+        if gain.mean() > max(MIN_GAIN * best_losses.mean(), doubt):
+            best_drafts, best_losses, best_round = [member.fit.draft for member in members], losses, len(history)
+    if not best_drafts:
+        return Committee(fit_head(empty, examples, LINEAR_STEPS).draft, float(best_losses.mean()), tuple(history))
+    finished = in_threads(lambda k: _tuned(best_drafts[k], examples, members[k].rng).draft, range(len(members)), jobs)
+    return Committee(average(list(finished)), float(best_losses.mean()), tuple(history))
+
+
+def _control_losses(members: list[_Member]) -> tuple[Floats, Layer]:
+    """The whole committee's loss on each control row, although only two members left that row out.
+
+    Averaging m members removes the share 1 - 1/m of their disagreement, and a pair shows half of it.
+    """
+    losses, squares = [], []
+    for first, second in zip(members[::2], members[1::2], strict=True):
+        control = first.control
+        a, b = first.fit.draft.scores(control.inputs), second.fit.draft.scores(control.inputs)
+        together = control.losses((a + b) / 2).astype(float)
+        disagreement = (control.losses(a) + control.losses(b)) / 2 - together
+        trust = min(1 - 2 / len(members), 0.3 * together.mean() / max(disagreement.mean(), 1e-30))
+        losses.append(together - trust * disagreement)
+        squares.append((first.training.mean_square(first.fit.scores), control.mean_square((a + b) / 2)))
+    training_error, control_error = np.sqrt(np.mean(squares, axis=0)).tolist()
+    return np.concatenate(losses), Layer(
+        members[0].candidates, members[0].fit.draft.size, training_error, control_error
+    )

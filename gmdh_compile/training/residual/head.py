@@ -1,0 +1,132 @@
+"""Fit the linear head over a draft's nodes, and prune by what the head can do without."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gmdh_compile.arrays import Floats, Singles
+from gmdh_compile.training.residual.draft import Draft
+from gmdh_compile.training.residual.examples import Examples
+
+# The curvature of a classifier's head comes from at most this many rows, over all of its scores.
+CURVATURE_ROWS = 24_000
+# Added to the curvature, per unit of weight, to cover the rounding of float32 sums.
+ROUNDING = 1e-5
+RIDGE_RANGE = (1e-4, 1e4)
+# The noise estimate charges each neuron this many degrees of freedom for its own coefficients.
+NEURON_FREEDOM = 3
+# An input's own weight counts against this many of the typical one, when its ridge is set.
+POOLING = 1e9
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A draft with its head fitted, and what that left behind."""
+
+    draft: Draft
+    values: Singles  # [nodes, rows]
+    covariance: Floats  # [scores, nodes, nodes]: the inverse curvature of each score's weights
+
+    @property
+    def scores(self) -> Singles:
+        return np.dot(self.draft.head, self.values)
+
+
+def curvature_of(values: Singles, weight: Singles) -> Floats:
+    scaled = values if (weight == 1).all() else values * np.sqrt(weight)
+    return np.asarray(np.dot(scaled, scaled.T), float)
+
+
+def fit_head(draft: Draft, examples: Examples, steps: int = 1, by_evidence: bool = True) -> Fit:
+    """Newton steps on the head. With `by_evidence`, each also moves the ridges towards their most probable values."""
+    values, n_rows = draft.values(examples.inputs), len(examples)
+    used = min(n_rows, max(CURVATURE_ROWS // max(len(draft.head), 3), 2 * len(values))) if examples.classify else n_rows
+    for step in range(steps):
+        scores = np.dot(draft.head, values)
+        errors, bends = examples.slopes(scores)
+        if step == 0 or examples.loss != "squared":
+            curvature = np.array([curvature_of(values[:, :used], bend[:used]) for bend in bends]) * (n_rows / used)
+        penalty = draft.ridge + ROUNDING * curvature[:, 0, 0].mean()
+        covariance = np.linalg.inv(curvature + np.diag(penalty))
+        move = np.einsum("sij,sj->si", covariance, np.dot(errors, values.T) - draft.ridge * draft.head)
+        draft = draft.with_head(draft.head + move * _step_length(draft, examples, scores, values, move))
+        if by_evidence:
+            draft = replace(draft, ridge=_ridge_by_evidence(Fit(draft, values, covariance), examples, penalty))
+    return Fit(draft, values, covariance)
+
+
+def _step_length(draft: Draft, examples: Examples, scores: Singles, values: Singles, move: Floats) -> float:
+    """Newton's step is safe for a number, but can overshoot on the flat tails of a probability."""
+    if not examples.classify:
+        return 1.0
+    change = np.dot(move.astype(np.float32), values)
+
+    def objective(length: float) -> float:
+        loss = examples.mean_loss(scores + np.float32(length) * change) * len(examples)
+        return loss + float(np.sum(draft.ridge * (draft.head + length * move) ** 2))
+
+    before = objective(0.0)
+    return next((length for length in (1.0, 0.5, 0.2, 0.05) if objective(length) < before), 0.0)
+
+
+def _ridge_by_evidence(fit: Fit, examples: Examples, penalty: Floats) -> Floats:
+    """MacKay's update: a ridge is the noise, times how well its weights are determined, over their size."""
+    draft, n_rows = fit.draft, len(examples)
+    determined = (1 - penalty * np.einsum("sii->si", fit.covariance)).clip(0, 1).mean(axis=0)
+    sizes = np.mean(np.square(draft.head, dtype=float), axis=0)
+    noise = 1.0
+    if not examples.classify:
+        errors, bends = examples.slopes(fit.scores)
+        freedom = max(n_rows - determined.sum() - NEURON_FREEDOM * draft.size, 0.2 * n_rows)
+        noise = float(np.sum(errors**2 / bends, dtype=float)) / freedom
+    ridge = draft.ridge.copy()
+    for group, pooling in ((slice(1, draft.n_inputs), POOLING), (slice(draft.n_inputs, None), 1e9)):
+        if sizes[group].sum() > 1e-20:
+            typical = sizes[group].sum() / (determined[group].sum() + 1e-9)
+            variance = (sizes[group] + pooling * typical) / (determined[group] + pooling)
+            ridge[group] = np.clip(noise / variance, ridge[group] / 4, ridge[group] * 4).clip(*RIDGE_RANGE)
+    return ridge
+
+
+class _Surgery:
+    """Removes head weights one by one, each time moving the others to make up for it."""
+
+    def __init__(self, fit: Fit) -> None:
+        self.head, self.covariance = fit.draft.head.astype(float), fit.covariance.copy()
+        self.kept = np.ones(self.head.shape[1], bool)
+
+    def costs(self) -> Floats:
+        """The rise in the summed loss from removing each node's weights."""
+        variances = np.einsum("sii->si", self.covariance).clip(1e-30)
+        return np.where(self.kept, np.sum(self.head**2 / variances, axis=0), np.inf)
+
+    def remove(self, node: int) -> None:
+        row = self.covariance[:, node].copy()
+        shares = row / row[:, node, None].clip(1e-30)
+        self.head -= shares * self.head[:, node, None]
+        self.covariance -= shares[:, :, None] * row[:, None, :]
+        self.kept[node] = False
+
+
+def prune(fit: Fit, size: int) -> Draft:
+    """Drop the neurons that cost least, among those that no other reads, until `size` are left."""
+    draft, surgery, readers = fit.draft, _Surgery(fit), fit.draft.readers()
+    first = draft.n_inputs
+    for _ in range(draft.size - size):
+        neuron = int(np.argmin(np.where(readers == 0, surgery.costs(), np.inf)[first:]))
+        surgery.remove(first + neuron)
+        np.subtract.at(readers, draft.wires[neuron], 1)
+    return draft.with_head(surgery.head).keeping(surgery.kept)
+
+
+def thin_head(fit: Fit, allowance: float) -> Draft:
+    """Zero the head weights that cost least, until the summed loss would rise by more than `allowance`."""
+    surgery = _Surgery(fit)
+    for _ in range(len(surgery.kept) - 1):
+        costs = surgery.costs()
+        node = 1 + int(np.argmin(costs[1:]))
+        allowance -= costs[node]
+        if allowance < 0:
+            break
+        surgery.remove(node)
+    return fit.draft.with_head(surgery.head * surgery.kept)

@@ -1,0 +1,54 @@
+"""Residual growth from start to finish: grow a committee, distil it, and fit the result to all rows."""
+
+import numpy as np
+from msgspec.structs import replace
+
+from gmdh_compile.arrays import Floats
+from gmdh_compile.errors import InputError
+from gmdh_compile.network.columns import ClassTarget, NumberTarget
+from gmdh_compile.network.model import Layer
+from gmdh_compile.training.dataset import Dataset, Trained
+from gmdh_compile.training.residual.committee import train_committee
+from gmdh_compile.training.residual.distillation import distil
+from gmdh_compile.training.residual.examples import Loss
+from gmdh_compile.training.residual.inputs import choose_inputs
+
+# The search for structure sees at most this many rows, and this many cells.
+SAMPLE_ROWS, SAMPLE_CELLS = 60_000, 12_000_000
+
+
+def train(dataset: Dataset, max_neurons: int, robust: bool) -> Trained:
+    target = dataset.target
+    if robust and isinstance(target, ClassTarget):
+        raise InputError(f"the robust loss is for a number, but {target.name!r} holds classes")
+    sample = dataset.sample(min(SAMPLE_ROWS, SAMPLE_CELLS // len(dataset.columns)))
+    loss: Loss = "log" if isinstance(target, ClassTarget) else "robust" if robust else "squared"
+    if robust and isinstance(target, NumberTarget):
+        target = _robustly_scaled(target, sample.y)
+    inputs = choose_inputs(dataset, sample, target, loss)
+
+    rng = np.random.default_rng(dataset.seed)
+    order = rng.permutation(len(sample))
+    examples, folds = inputs.examples(sample).take(order), inputs.folds(sample)[order]
+    committee = train_committee(examples, folds, max_neurons, rng, dataset.jobs, dataset.progress)
+    draft = distil(committee, examples, inputs, max_neurons, rng, dataset.progress)
+    if len(sample) < dataset.n_rows:
+        # SciPy's solvers take a tenth of a second to import, which a small table would notice.
+        from gmdh_compile.training.residual.all_rows import fit_to_all_rows
+
+        draft = fit_to_all_rows(draft, dataset, inputs, examples)
+
+    unit = target.spread if isinstance(target, NumberTarget) else 1.0
+    history = tuple(_in_units(layer, unit) for layer in committee.history)
+    return Trained(inputs.freeze(draft, dataset.columns, dataset.target), history)
+
+
+def _robustly_scaled(target: NumberTarget, y: Floats) -> NumberTarget:
+    """Gross errors would otherwise set the scale. For normal data this is the mean and standard deviation."""
+    low, median, high = np.quantile(y, [0.16, 0.5, 0.84]).tolist()
+    return replace(target, mean=median, spread=(high - low) / 2 or target.spread)
+
+
+def _in_units(layer: Layer, unit: float) -> Layer:
+    assert layer.control_error is not None
+    return replace(layer, training_error=layer.training_error * unit, control_error=layer.control_error * unit)
