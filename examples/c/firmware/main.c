@@ -5,7 +5,7 @@
 int main(void)
 {
     /* As a 12-bit converter and a thermometer would give them. */
-    const int32_t counts = 2150, centidegrees = 2500;
+    const int64_t counts = 2150, centidegrees = 2500;
     sensor_real x[sensor_n_inputs], out[sensor_n_outputs];
 
     if (sensor_self_test()) {
@@ -14,8 +14,9 @@ int main(void)
     }
     print("self-test passed\n");
 
-    x[sensor_input_counts] = (counts - sensor_offset_counts) * sensor_scale_counts;
-    x[sensor_input_temperature] = (centidegrees - 100 * sensor_offset_temperature) * (sensor_scale_temperature / 100);
+    x[sensor_input_counts] = sensor_saturate((counts - sensor_offset_counts) * sensor_scale_counts);
+    x[sensor_input_temperature] =
+        sensor_saturate((centidegrees - 100 * sensor_offset_temperature) * (sensor_scale_temperature / 100));
     x[sensor_input_lot] = sensor_category(sensor_input_lot, "A");
     const int unfamiliar = sensor_predict(x, out);
 

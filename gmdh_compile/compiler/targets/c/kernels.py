@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 
 from gmdh_compile.compiler.options import Precision
 from gmdh_compile.compiler.targets.c.syntax import number
-from gmdh_compile.network.expression import Expr, Op
+from gmdh_compile.network.expression import Expr
 
 # `$` stands for the model's prefix. The helpers are in templates/c/.
-SHARED_SYNTAX: dict[Op, str] = {
+SHARED_SYNTAX: dict[str, str] = {
     "add": "{} + {}",
     "sub": "{} - {}",
     "max": "$_max({}, {})",
@@ -19,7 +19,7 @@ SHARED_SYNTAX: dict[Op, str] = {
     "select": "$_select({}, {}, {})",
 }
 FLOATING_SYNTAX = SHARED_SYNTAX | {"mul": "{} * {}", "div": "{} / {}"}
-SYNTAX: dict[Precision, Mapping[Op, str]] = {
+SYNTAX: dict[Precision, dict[str, str]] = {
     "float64": FLOATING_SYNTAX | {"exp": "exp({})", "log": "log({})"},
     "float32": FLOATING_SYNTAX | {"exp": "$_exp({})", "log": "$_log({})"},
     "fixed": SHARED_SYNTAX

@@ -27,9 +27,9 @@ def probe_rows(network: Network, n_rows: int, rng: np.random.Generator) -> Float
             values[:] = rng.integers(2, size=n_rows)
         else:
             centre = np.clip(typical.get(position, column.low), column.low, column.high)
-            # One draw in five lands on an end of the range.
+            # A little past 1, so that some rows land on the ends of the range.
             side = 2.5 * np.where(together, common, rng.random(n_rows)) - 1.25
-            step = np.clip(side * np.minimum(1, 2 * reach), -1, 1)
-            values[:] = centre + step * np.where(side < 0, centre - column.low, column.high - centre)
+            step = side * np.minimum(1, 2 * reach) * np.where(side < 0, centre - column.low, column.high - centre)
+            values[:] = np.clip(centre + step, column.low, column.high)
         values[rng.random(n_rows) < GAP_SHARE] = np.nan
     return x

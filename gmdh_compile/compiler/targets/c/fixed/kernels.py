@@ -85,9 +85,9 @@ class IntegerKernel:
         if node.op in ("add", "sub"):
             return np.asarray(np.min([limit, *operands], axis=0))
         if node.op == "mul":
-            return np.minimum(limit, operands[0] + operands[1])
+            return np.asarray(np.minimum(limit, operands[0] + operands[1]))
         if node.op == "div":
-            return np.minimum(limit, operands[0] - operands[1] + MAX_QUOTIENT_SHIFT)
+            return np.asarray(np.minimum(limit, operands[0] - operands[1] + MAX_QUOTIENT_SHIFT))
         return np.minimum(limit, BITS) if node.op == "log" else limit
 
     def _at(self, node: Expr, exponent: Ints) -> Expr:
