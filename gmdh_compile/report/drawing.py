@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import cycle
 from statistics import fmean
 
 from gmdh_compile.arrays import Floats
@@ -13,6 +14,8 @@ NODE_HEIGHT, NEURON_WIDTH, MIN_GAP, MAX_GAP = 18, 46, 44, 150
 NAME_LENGTH, LETTER_WIDTH = 20, 7
 # A line from every term to the prediction would hide the network, so only the largest get one.
 MAX_LINKS = 12
+# Not orange or grey, which lines to the prediction and from neurons have.
+COLUMN_COLOURS = (0, 2, 3, 9, 4, 8, 6, 5)
 
 
 @dataclass
@@ -22,6 +25,8 @@ class Node:
     sources: list["Node"]
     # How much the prediction depends directly on it, from 0 to 1.
     strength: float = 0.0
+    # A column's lines take its colour, so that they can be followed across the page.
+    colour: int | None = None
     left: float = 0.0
     right: float = 0.0
     y: float = 0.0
@@ -57,7 +62,10 @@ def draw_network(network: Network, x: Floats) -> Drawing:
     layers = [("Columns", drawn), *((f"Layer {k}", by_depth[k]) for k in sorted(by_depth)), ("Prediction", [answer])]
     layers = [(heading, members) for heading, members in layers if members]
     members = [members for _, members in layers]
-    return Drawing(_spread_across(members), _spread_down(members), layers, len(columns) - len(drawn))
+    width, height = _spread_across(members), _spread_down(members)
+    for column, colour in zip(drawn, cycle(COLUMN_COLOURS)):
+        column.colour = colour
+    return Drawing(width, height, layers, len(columns) - len(drawn))
 
 
 def _shortened(name: str) -> str:

@@ -23,8 +23,9 @@ def what_it_is(model: Model) -> str:
     task = f"Regression of {quoted(target.name)}"
     if isinstance(target, ClassTarget):
         task = f"Classification of {quoted(target.name)} into {len(target.labels)} classes"
-    layers = f" in {counted(max(network.depths()), 'layer')}" if network.neurons else ""
-    size = counted(len(network.neurons), "neuron") + layers
+    size = "a weighted sum with no neurons"
+    if network.neurons:
+        size = f"{counted(len(network.neurons), 'neuron')} in {counted(max(network.depths()), 'layer')}"
     columns = f"{len(network.columns):,} of {counted(len(model.training.offered), 'column')}"
     return f"{task} by the {model.training.method} method: {size}, reading {columns}."
 

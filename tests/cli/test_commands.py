@@ -21,6 +21,7 @@ from gmdh_compile.training.pnn import PNN
 from gmdh_compile.training.residual import Residual
 from gmdh_compile.training.residual.method import LOSSES
 from gmdh_compile.training.splits import held_out
+from tests.support.engines import need_module
 
 FIT = "fit houses.csv --target price -o new.json"
 CLASSIC = f"{FIT} --method classic --max-layers 2"
@@ -127,6 +128,17 @@ def test_a_control_file_is_used(cli):
     usual = json.loads(cli(f"{CLASSIC} --control houses.csv --json").out)["history"][0]["control_error"]
     shifted = json.loads(cli(f"{CLASSIC} --control control.csv --json").out)["history"]
     assert all(layer["control_error"] > 10 * usual for layer in shifted)
+
+
+def test_build_on_a_cluster_measures_what_one_machine_does(cli):
+    local = json.loads(cli(f"{CLASSIC} --json").out)
+    settings = {"host": "127.0.0.1", "dashboard_address": None, "worker_dashboard_address": None}
+    with need_module("distributed").LocalCluster(n_workers=1, **settings) as cluster:
+        options = f"--method classic --max-layers 2 --scheduler {cluster.scheduler_address} --json"
+        result = cli(f"build houses.csv --target price {options} -o out")
+    assert result.code == 0, result.err
+    assert json.loads(result.out)["held_out"]["metrics"] == pytest.approx(local["held_out"]["metrics"], rel=1e-9)
+    assert "The charts use 100 held-out rows" in Path("out/report.html").read_text(encoding="utf-8")
 
 
 def test_a_robust_fit_lists_its_outliers(cli):

@@ -17,11 +17,11 @@ from gmdh_compile.network.model_file import read_model
 SAMPLES = sorted((Path(__file__).parents[1] / "model_samples").glob("v*/*.json"))
 
 
-def number_or_text(cell):
+def matches(found, stored):
     try:
-        return float(cell)
+        return float(found) == pytest.approx(float(stored), rel=1e-11, abs=1e-12)
     except ValueError:
-        return cell
+        return found == stored
 
 
 @pytest.mark.parametrize("sample", SAMPLES, ids=lambda path: f"{path.parent.name}/{path.stem}")
@@ -33,8 +33,7 @@ def test_a_saved_model_predicts_what_it_did(sample, capfd):
     assert len(stored) >= 10
     for found, expected in zip(predicted, stored, strict=True):
         assert "prediction" in found
-        for name, cell in found.items():
-            assert number_or_text(cell) == pytest.approx(number_or_text(expected[name]), rel=1e-11, abs=1e-12)
+        assert all(matches(cell, expected[name]) for name, cell in found.items()), (found, expected)
 
 
 def test_the_samples_cover_the_format():

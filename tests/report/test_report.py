@@ -175,7 +175,7 @@ def test_any_units_draw(scale, shift):
 def test_a_constant_model_draws():
     model = random_model(0)
     constant = model_of(replace(model.network, head=Head((), ((),), (50.0,), "none", None)))
-    assert "0 neurons" in render_report(constant, table_of(random_rows(model, 0)), VERIFIED).decode()
+    assert "no neurons" in render_report(constant, table_of(random_rows(model, 0)), VERIFIED).decode()
 
 
 @pytest.mark.parametrize(
