@@ -1,6 +1,6 @@
 """Our ONNX model beside LightGBM's as a tree ensemble, which is float32. Both take one [N, d] input."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import onnxmltools
@@ -10,7 +10,7 @@ from benchmarks.scoring.harness import ROWS, SINGLE_ROWS, Case, Figure, race
 from gmdh_compile.verify.engines.onnx import open_session
 
 
-def _scorer(content: bytes, x: np.ndarray, batch_rows: int, batches: int):
+def _scorer(content: bytes, x: np.ndarray, batch_rows: int, batches: int) -> Callable[[], object]:
     session = open_session(content)
     (matrix,) = session.get_inputs()
     x = x.astype(np.float32 if matrix.type == "tensor(float)" else np.float64)

@@ -46,7 +46,7 @@ def run(program: Program, x: Floats) -> Scores:
     scores = Scores(np.empty((rows, len(program.outputs))), np.empty(rows, np.int64))
     for start in range(0, rows, CHUNK_ROWS):
         chunk = slice(start, start + CHUNK_ROWS)
-        slots = fill_slots(program, x[:, chunk])
+        slots = _fill_slots(program, x[:, chunk])
         scores.values[chunk] = slots[list(program.outputs)].T
         scores.unfamiliar[chunk] = slots[program.unfamiliar]
         # Freed first, the same memory serves the next chunk.
@@ -54,7 +54,7 @@ def run(program: Program, x: Floats) -> Scores:
     return scores
 
 
-def fill_slots(program: Program, x: Floats) -> Floats:
+def _fill_slots(program: Program, x: Floats) -> Floats:
     """Every slot's values [slots, rows]."""
     slots = np.empty((program.n_slots, x.shape[1]))
     slots[: len(x)] = x
