@@ -69,6 +69,6 @@ def mariadb():
         (home / "data/main").mkdir()
         (home / "data/main").chmod(0o777)
         command = [program("mariadbd"), *common, f"--socket={home}/socket", "--skip-networking"]
-        command += ["--character-set-server=utf8mb4", "--innodb-flush-log-at-trx-commit=0"]
+        command += ["--character-set-server=utf8mb4", "--innodb-flush-log-at-trx-commit=0", "--max-statement-time=60"]
         with _running(command, home, owner, "ready for connections", signal.SIGKILL):
             yield f"mariadb://root@/main?unix_socket={quote(str(home / 'socket'))}"

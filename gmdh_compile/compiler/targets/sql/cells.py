@@ -10,8 +10,8 @@ from gmdh_compile.network.columns import (
     TextCategories,
 )
 
-# A loader may turn a column of these into booleans, as DuckDB's CSV reader does.
-BOOLEAN_SPELLINGS = {"true": ("true", "t", "yes", "y"), "false": ("false", "f", "no", "n")}
+# How a boolean prints, and the categories that it stands for. DuckDB's CSV reader, for one, makes booleans of them.
+BOOLEAN_SPELLINGS = {"('true', '1')": ("true", "t", "yes", "y"), "('false', '0')": ("false", "f", "no", "n")}
 
 
 def read_cell(column: Column, cell: str, dialect: Dialect) -> str:
@@ -47,8 +47,7 @@ def _number(cell: str, dialect: Dialect, name: str, boolean_words: bool, zero_to
 def _text_code(column: TextCategories, cell: str, dialect: Dialect) -> str:
     text, codes = dialect.text(cell), column.codes
     branches = [f"WHEN {cell} IS NULL OR {dialect.trim(text)} = '' THEN {column.missing_code}"]
-    if is_boolean := dialect.is_boolean(cell):
-        for printed, spellings in BOOLEAN_SPELLINGS.items():
-            if meant := [code for spelling, code in codes.items() if spelling.lower() in spellings]:
-                branches.append(f"WHEN {is_boolean} AND {text} = '{printed}' THEN {meant[0]}")
+    for printed, spellings in BOOLEAN_SPELLINGS.items():
+        if meant := [code for spelling, code in codes.items() if spelling.lower() in spellings]:
+            branches.append(f"WHEN {dialect.is_boolean(cell)} AND {text} IN {printed} THEN {meant[0]}")
     return dialect.double(dialect.by_text(text, codes, f"CASE {' '.join(branches)} ELSE {column.unseen_code} END"))

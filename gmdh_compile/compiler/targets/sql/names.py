@@ -1,7 +1,7 @@
 """Every name in a query. The user's are checked against what the engine can represent, and ours avoid them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from gmdh_compile.compiler.options import ExportOptions
 from gmdh_compile.compiler.targets.sql.dialects import DIALECTS
@@ -12,7 +12,7 @@ from gmdh_compile.network.model import Model
 
 class Names:
     def __init__(self, model: Model, options: ExportOptions) -> None:
-        self._dialect = DIALECTS[options.dialect]
+        self._dialect = dialect = DIALECTS[options.dialect]
         columns, target = model.network.columns, model.network.target
         labels = target.labels if isinstance(target, ClassTarget) else ()
         self.outputs = ("prediction", *(f"probability_{label}" for label in labels), "unfamiliar")
@@ -25,16 +25,17 @@ class Names:
             self.view = self.table[:-1] + self.view
 
         read = [*(column.name for column in columns), *self.kept]
-        self._check("column", "rename it in the table, and fit again", read)
-        self._check("result column", "rename the class or the kept column", [*self.kept.values(), *self.outputs])
+        self._check(read, dialect.flaw_in_name, "column", "rename it in the table, and fit again")
+        headings = [*self.kept.values(), *self.outputs]
+        self._check(headings, dialect.flaw_in_heading, "result column", "rename the class or the kept column")
         for name in self.table + self.view:
-            self._check("table, schema or view", "choose another name", [name])
-        if self.view and list(map(self._dialect.fold, self.view)) == list(map(self._dialect.fold, self.table)):
+            self._check([name], dialect.flaw_in_name, "table, schema or view", "choose another name")
+        if self.view and list(map(dialect.fold, self.view)) == list(map(dialect.fold, self.table)):
             raise InputError(f"the view {options.view!r} has the name of the table that it reads: choose another")
         categories = [text for c in columns if isinstance(c, TextCategories) for text in c.codes]
         for text in (*categories, *map(str, labels)):
-            if flaw := self._dialect.flaw_in_text(text):
-                raise InputError(f"{self._dialect.title} cannot hold the category or class {text!r}: {flaw}")
+            if flaw := dialect.flaw_in_text(text):
+                raise InputError(f"{dialect.title} cannot hold the category or class {text!r}: {flaw}")
 
         # Some engines let an alias hide a column or a table, so ours take a suffix that no name of the user's has.
         theirs = [*read, *self.table, *self.view]
@@ -50,10 +51,10 @@ class Names:
                 kept[name] = f"input_{kept[name]}"
         return kept
 
-    def _check(self, role: str, remedy: str, names: Iterable[str]) -> None:
+    def _check(self, names: Iterable[str], flaw_in: Callable[[str], str | None], role: str, remedy: str) -> None:
         dialect, seen = self._dialect, dict[str, str]()
         for name in names:
-            if flaw := dialect.flaw_in_name(name):
+            if flaw := flaw_in(name):
                 raise InputError(f"{dialect.title} cannot name a {role} {name!r}, since {flaw}: {remedy}")
             if (other := seen.setdefault(dialect.fold(name), name)) != name:
                 raise InputError(f"{dialect.title} cannot tell the {role} {name!r} from {other!r}: {remedy}")

@@ -4,16 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from gmdh_compile.compiler.program import Lookup, Program
 from gmdh_compile.compiler.targets.sql.cells import numeric_code, read_cell
-from gmdh_compile.compiler.targets.sql.dialects.base import Chain, Dialect, Select
+from gmdh_compile.compiler.targets.sql.dialects.base import Chain, Dialect, Select, few
 from gmdh_compile.compiler.targets.sql.expressions import write_expression
 from gmdh_compile.compiler.targets.sql.names import Names
 from gmdh_compile.compiler.targets.sql.stages import Stage, cut_into_stages, definitions
 from gmdh_compile.compiler.targets.sql.underflow import without_underflow
 from gmdh_compile.errors import InputError
 from gmdh_compile.network.columns import ClassTarget, Label, NumericCategories
-
-# SQLite allows a function 127 arguments.
-MAX_ARGUMENTS = 100
 
 # The slots or values that a SELECT passes on, and the SQL of those that it computes.
 Items = tuple[Sequence[int], dict[int, str]]
@@ -82,8 +79,8 @@ def _check_size(selects: list[Select], n_keys: int, dialect: Dialect) -> None:
 def _most_probable(values: list[str], dialect: Dialect) -> str:
     """The position of the first of the largest."""
     largest = values[0]
-    for start in range(1, len(values), MAX_ARGUMENTS):
-        largest = f"{dialect.greatest}({largest}, {', '.join(values[start : start + MAX_ARGUMENTS])})"
+    for others in few(values[1:]):
+        largest = f"{dialect.greatest}({largest}, {', '.join(others)})"
     return f"CASE {largest} {' '.join(f'WHEN {value} THEN {k}' for k, value in enumerate(values))} END"
 
 

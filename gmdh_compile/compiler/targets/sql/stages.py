@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from gmdh_compile.compiler.program import Lookup, Map, Program
 from gmdh_compile.network.expression import ZERO, Expr, input_at
 
-# Parsers recurse, once for each term of a sum and several times for each bracket.
+# Parsers recurse once for each term of a sum.
 MAX_TERMS = 200
-MAX_INLINED_NESTING = 6
 
 # The terms of a sum, or an entry of a table. A formula is a sum of one term.
 Definition = list[Expr] | Lookup
@@ -50,10 +49,6 @@ def reads(*parts: Expr | Lookup) -> Iterator[int]:
             pending += part.args
 
 
-def _nesting(expr: Expr) -> int:
-    return max((_nesting(arg) + (k > 0 or expr.op != "add") for k, arg in enumerate(expr.args)), default=0)
-
-
 class _Schedule:
     """Puts each value in the earliest stage that can compute it. Stage 0 reads the columns."""
 
@@ -68,8 +63,9 @@ class _Schedule:
                 self._place(slot, definition)
                 continue
             expr = self._running_sum([self._expand(term) for term in definition])
-            # A value that is read once needs no column of its own.
-            if mentions[slot] == 1 and slot not in results and _nesting(expr) <= MAX_INLINED_NESTING:
+            # Engines limit columns, so a wide table's encodings go straight into their only reader.
+            encodes_a_column = len(definition) == 1 and all(read not in defined for read in reads(*definition))
+            if encodes_a_column and mentions[slot] == 1 and slot not in results:
                 self._inlined[slot] = expr
             else:
                 self._place(slot, expr)

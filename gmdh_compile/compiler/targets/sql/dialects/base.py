@@ -4,7 +4,7 @@ import math
 import string
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -16,6 +16,8 @@ _PADDING_RUN = "[" + "".join(f"\\x{{{ord(char):x}}}" for char in PADDING) + "]+"
 PADDING_PATTERN = f"^{_PADDING_RUN}|{_PADDING_RUN}$"
 # A CASE tries its branches in turn, so a longer one is split in two levels.
 MAX_BRANCHES = 64
+# SQLite allows a function 127.
+MAX_ARGUMENTS = 100
 ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 
 
@@ -24,6 +26,7 @@ class Select:
     name: str
     carried: list[str]
     computed: dict[str, str]
+    join: str = ""
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,8 @@ class Dialect(ABC):
     max_columns: float = math.inf
     max_stages: float = math.inf
     raises_on_underflow = False
+    # What `sealed` needs beside the last stage.
+    sealing_join = ""
 
     # Names and literals
 
@@ -80,17 +85,19 @@ class Dialect(ABC):
             return "it is empty"
         return "it has a NUL character" if "\0" in name else None
 
+    def flaw_in_heading(self, name: str) -> str | None:
+        return self.flaw_in_name(name)
+
     def flaw_in_text(self, text: str) -> str | None:
         return None
 
     def string(self, text: str) -> str:
         """Unprintable characters are spelled out, because clients and editors change line ends."""
-        pieces = []
-        for printable, run in groupby(text, str.isprintable):
-            pieces += ["'" + "".join(run).replace("'", "''") + "'"] if printable else [self.characters(run)]
+        runs = ("".join(run) for _, run in groupby(text, str.isprintable))
+        pieces = ["'" + run.replace("'", "''") + "'" if run.isprintable() else self.characters(run) for run in runs]
         return f"({' || '.join(pieces)})" if len(pieces) > 1 else "".join(pieces) or "''"
 
-    def characters(self, run: Iterable[str]) -> str:
+    def characters(self, run: str) -> str:
         return f"({' || '.join(f'chr({ord(char)})' for char in run)})"
 
     def number(self, value: float) -> str:
@@ -114,9 +121,9 @@ class Dialect(ABC):
         """An expression that mentions a value many times."""
         return body(value)
 
-    def is_boolean(self, cell: str) -> str | None:
-        """None if the engine has no such type."""
-        return None
+    @abstractmethod
+    def is_boolean(self, cell: str) -> str:
+        """Whether a cell has the type in which the engine stores booleans."""
 
     @abstractmethod
     def plain_number(self, cell: str, zero_to_one: bool) -> tuple[str, str]:
@@ -164,6 +171,10 @@ class Dialect(ABC):
         """What ends a stage, to stop the planner from pasting its expressions into each of their readers."""
         return ""
 
+    def sealed(self, result: str) -> str:
+        """Hides how a result is made. A filter on it would be pasted into every stage, and multiply at each."""
+        return result
+
     def common_tables(self, selects: Sequence[Select], table: str | None, keys: Mapping[str, str]) -> str:
         """The WITH clause. With no table, the first SELECT reads the current row of an outer query."""
         parts, source = [], table
@@ -172,16 +183,22 @@ class Dialect(ABC):
             carried = [*([] if first else keys), *select.carried]
             computed = {**(keys if first else {}), **select.computed}
             lines = [*([", ".join(carried)] if carried else []), *(f"{sql} AS {n}" for n, sql in computed.items())]
-            tail = f"FROM {source}" * bool(source) + self.barrier(len(carried) + len(computed))
+            tail = f"FROM {source}{select.join}" * bool(source) + self.barrier(len(carried) + len(computed))
             parts.append(f"{select.name} AS (SELECT\n  " + ",\n  ".join(lines) + f"\n{tail.lstrip()})")
             source = select.name
         return "WITH " + ",\n".join(parts) + "\n"
 
     def chain(self, chain: Chain) -> Outermost:
-        last = Select(chain.spare_relation, [], dict(zip(chain.result_names, chain.results, strict=True)))
+        results = dict(zip(chain.result_names, map(self.sealed, chain.results), strict=True))
+        last = Select(chain.spare_relation, [], results, self.sealing_join)
         before = self.common_tables([*chain.selects, last], chain.table, chain.keys)
         return Outermost(before, last.name, list(chain.keys), chain.result_names)
 
     def settings(self, query: str) -> list[str]:
         """Statements that must run before this query."""
         return []
+
+
+def few(arguments: Sequence[str]) -> Iterator[Sequence[str]]:
+    """The arguments in groups that one call can take."""
+    return (arguments[start : start + MAX_ARGUMENTS] for start in range(0, len(arguments), MAX_ARGUMENTS))

@@ -1,11 +1,13 @@
 """ClickHouse."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from gmdh_compile.compiler.targets.sql.dialects.base import NUMBER_PATTERN, PADDING_PATTERN, Dialect
 
-# Below this, a query is within the default limits on its size and on the number of its elements.
-SMALL_QUERY_BYTES = 100_000
+# The default limits, less some room for a query around ours.
+MAX_QUERY_BYTES = 250_000
+MAX_AST_ELEMENTS = 45_000
 
 
 class ClickHouse(Dialect):
@@ -15,6 +17,7 @@ class ClickHouse(Dialect):
     quote = "`"
     double_type = "Float64"
     integer_type = "Int32"
+    sealing_join = " CROSS JOIN system.one"
 
     def identifier(self, name: str) -> str:
         return _quoted(name, self.quote)
@@ -52,11 +55,17 @@ class ClickHouse(Dialect):
     def entry(self, table: Sequence[float], code: str) -> str:
         return f"[{', '.join(map(self.number, table))}][toInt32({code}) + 1]"
 
+    def sealed(self, result: str) -> str:
+        # A filter on both sides of a join stays above it. The one row of system.one holds a zero.
+        return f"{result} + dummy"
+
     def settings(self, query: str) -> list[str]:
-        size = 10 * len(query.encode())
-        if size <= 10 * SMALL_QUERY_BYTES:
+        # An operation is three elements: itself, its list of arguments, and one more argument.
+        size, elements = len(query.encode()), 3 * len(re.findall(r" [-+*/<=] |[(]|WHEN|NOT", query)) + query.count(",")
+        if size <= MAX_QUERY_BYTES and elements <= MAX_AST_ELEMENTS:
             return []
-        return [f"SET max_query_size = {size}, max_ast_elements = {size}, max_expanded_ast_elements = {size}"]
+        limits = ("max_query_size", "max_ast_elements", "max_expanded_ast_elements")
+        return [f"SET {', '.join(f'{limit} = {10 * size}' for limit in limits)}"]
 
 
 def _quoted(text: str, quote: str) -> str:

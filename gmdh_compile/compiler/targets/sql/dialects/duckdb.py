@@ -21,3 +21,6 @@ class DuckDB(Dialect):
 
     def entry(self, table: Sequence[float], code: str) -> str:
         return f"[{', '.join(map(self.number, table))}][CAST({code} AS INTEGER) + 1]"
+
+    def sealed(self, result: str) -> str:
+        return f"unnest([{result}])"

@@ -26,6 +26,9 @@ class MariaDB(Dialect):
             return "it has a character beyond U+FFFF"
         return super().flaw_in_name(name)
 
+    def flaw_in_heading(self, name: str) -> str | None:
+        return "it would lose its first character" if name[0] <= " " or name[0] == "\x7f" else self.flaw_in_name(name)
+
     def string(self, text: str) -> str:
         if text.isascii() and text.isprintable() and "\\" not in text:
             return super().string(text)
@@ -38,9 +41,12 @@ class MariaDB(Dialect):
     def trim(self, text: str) -> str:
         return f"regexp_replace({text}, {self.string(PADDING_PATTERN)}, '')"
 
+    def is_boolean(self, cell: str) -> str:
+        # Its booleans are numbers or bits. Only a number is as coercible as 0, and no text has one hexadecimal digit.
+        return f"(coercibility({cell}) = coercibility(0) OR hex({cell}) IN ('0', '1'))"
+
     def plain_number(self, cell: str, zero_to_one: bool) -> tuple[str, str]:
-        # Only a number is as coercible as a number.
-        return f"coercibility({cell}) = coercibility(0)", self.double(cell)
+        return self.is_boolean(cell), self.double(cell)
 
     def parse_number(self, word: str, complaint: str) -> str:
         # It has no infinity, but reads a huge exponent as the largest double.
@@ -50,3 +56,7 @@ class MariaDB(Dialect):
 
     def barrier(self, n_columns: int) -> str:
         return f" UNION ALL SELECT {', '.join(['NULL'] * n_columns)} FROM DUAL WHERE 0"
+
+    def sealed(self, result: str) -> str:
+        # Without its WHERE, the subquery would be unwrapped.
+        return f"(SELECT {result} FROM DUAL WHERE 1)"

@@ -40,3 +40,6 @@ class Spark(Dialect):
 
     def entry(self, table: Sequence[float], code: str) -> str:
         return f"array({', '.join(map(self.number, table))})[CAST({code} AS INTEGER)]"
+
+    def sealed(self, result: str) -> str:
+        return f"explode(array({result}))"

@@ -1,8 +1,8 @@
 """SQLite."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
-from gmdh_compile.compiler.targets.sql.dialects.base import Chain, Dialect, Outermost
+from gmdh_compile.compiler.targets.sql.dialects.base import Chain, Dialect, Outermost, few
 
 
 class SQLite(Dialect):
@@ -13,7 +13,7 @@ class SQLite(Dialect):
     least, greatest = "min", "max"
     max_columns = 2000
 
-    def characters(self, run: Iterable[str]) -> str:
+    def characters(self, run: str) -> str:
         return f"char({', '.join(str(ord(char)) for char in run)})"
 
     def number(self, value: float) -> str:
@@ -26,6 +26,9 @@ class SQLite(Dialect):
 
     def using(self, value: str, body: Callable[[str], str]) -> str:
         return f"(SELECT {body('w')} FROM (SELECT {value} AS w))"
+
+    def is_boolean(self, cell: str) -> str:
+        return f"typeof({cell}) = 'integer'"
 
     def plain_number(self, cell: str, zero_to_one: bool) -> tuple[str, str]:
         # The cast takes any prefix, but the comparison converts text only if the whole of it is a number.
@@ -47,8 +50,9 @@ class SQLite(Dialect):
     def chain(self, chain: Chain) -> Outermost:
         """A subquery for each row, so that filters and joins pick rows first. JSON lets it return several values."""
         # JSON's own functions would round the numbers.
-        printed = " || ',' ||\n  ".join(f"printf('%!.17e', {result})" for result in chain.results)
-        row = f"SELECT '[[' || {printed} || ']]' FROM {chain.selects[-1].name}"
+        printed = (f"printf('{','.join(['%!.18g'] * len(part))}', {', '.join(part)})" for part in few(chain.results))
+        listed = " || ',' || ".join(printed)
+        row = f"SELECT '[[' || {listed} || ']]' FROM {chain.selects[-1].name}"
         scores = f"json_each((\n{self.common_tables(chain.selects, None, {})}{row})) AS {chain.spare_relation}"
         results = [f"json_extract({chain.spare_relation}.value, '$[{k}]')" for k in range(len(chain.results))]
         return Outermost("", f"{chain.table} CROSS JOIN {scores}", list(chain.keys.values()), results)
