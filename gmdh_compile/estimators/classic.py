@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import fields
 from typing import Any, Self
 
-from gmdh_compile.estimators.base import NetworkClassifier, NetworkEstimator, NetworkRegressor
+from gmdh_compile.estimators.base import Columns, NetworkClassifier, NetworkEstimator, NetworkRegressor
 from gmdh_compile.training.classic import Classic
 
 
@@ -19,7 +19,8 @@ class _ClassicEstimator(NetworkEstimator):
         connections: str = Classic.connections,
         control_rows: str = Classic.control_rows,
         folds: int | None = Classic.folds,
-        categorical: Sequence[str | int] | None = None,
+        categorical: Columns = None,
+        use: Columns = None,
         random_state: int = 0,
         n_jobs: int | None = -1,
     ) -> None:
@@ -31,6 +32,7 @@ class _ClassicEstimator(NetworkEstimator):
         self.control_rows = control_rows
         self.folds = folds
         self.categorical = categorical
+        self.use = use
         self.random_state = random_state
         self.n_jobs = n_jobs
 
@@ -55,7 +57,8 @@ class ClassicGMDHRegressor(_ClassicEstimator, NetworkRegressor):
     connections : what a layer may read: "previous", "previous+inputs" or "any".
     control_rows : "random", or "last" for ordered data.
     folds : select by k-fold cross-validation. None does so on small tables, and 1 never does.
-    categorical : columns of numbers to read as categories.
+    categorical : columns of numbers to read as categories, by name or position.
+    use : columns to use even though they look like identifiers or dates.
     random_state : the seed of the control rows and samples.
     n_jobs : threads, -1 for every core. The model does not depend on it.
     """

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from math import prod
 from operator import add
 
 import numpy as np
@@ -31,25 +30,23 @@ class Layout:
 
     def __init__(self, designs: tuple[Design, ...], members: int, leading: int) -> None:
         needed = {WEIGHT, SQUARES}.union(powers for design in designs for row in _entries(design) for powers, _ in row)
-        self.size = 0
-        self._groups: list[tuple[tuple[Powers, ...], slice, tuple[int, int, int]]] = []
+        self.size, self._leading = 0, leading
         self._starts: dict[Powers, int] = {}
-        for paired, shape in ((False, (members, 1)), (True, (leading, members))):
+        self._groups: list[tuple[Powers, ...]] = []
+        for paired, size in ((False, members), (True, leading * members)):
             wanted = sorted(powers for powers in needed if bool(powers[1]) == paired)
-            for first in range(0, len(wanted), SUMS_AT_ONCE):
-                group, start = tuple(wanted[first : first + SUMS_AT_ONCE]), self.size
-                self._starts |= {powers: start + k * prod(shape) for k, powers in enumerate(group)}
-                self.size += len(group) * prod(shape)
-                self._groups.append((group, slice(start, self.size), (len(group), *shape)))
+            self._starts |= {powers: self.size + k * size for k, powers in enumerate(wanted)}
+            self._groups += [tuple(wanted[k : k + SUMS_AT_ONCE]) for k in range(0, len(wanted), SUMS_AT_ONCE)]
+            self.size += len(wanted) * size
         self.weight, self.squares = self._starts[WEIGHT], self._starts[SQUARES]
         self._addresses = {design: self._address(design, members) for design in designs}
 
-    def add_rows(self, sums: Floats, pool: Values, response: Values, weight: Values | None, rows: range) -> None:
-        """The arrays must be contiguous, and the last three of one precision."""
+    def add_rows(self, sums: Floats, pool: Values, response: Values, weight: Values | None, edges: Ints) -> None:
+        """Each row of `sums` gets the rows between two edges. Arrays are contiguous, and values of one precision."""
         by_row = response if weight is None else weight
-        for wanted, place, shape in self._groups:
+        for wanted in self._groups:
             add_sums = power_sums(wanted, pool.dtype.char, weight is not None)
-            add_sums(pool, response, by_row, rows.start, rows.stop, sums[place].reshape(shape))
+            add_sums(pool, response, by_row, edges, sums, self._starts[wanted[0]], self._leading)
 
     def normal_equations(self, sums: Floats, members: Ints, design: Design) -> NormalEquations:
         """From sums [responses, size], for the candidates whose ascending inputs are `members` [inputs, candidates]."""
@@ -115,7 +112,7 @@ def pair_moments(
     pool, sums = np.ascontiguousarray(pool), np.zeros((len(responses), layout.size))
     weight = None if weight is None else np.ascontiguousarray(weight, pool.dtype)
     for own, response in zip(sums, np.ascontiguousarray(responses, pool.dtype), strict=True):
-        layout.add_rows(own, pool, response, weight, range(pool.shape[1]))
+        layout.add_rows(own[None], pool, response, weight, np.array([0, pool.shape[1]]))
     return Moments(layout, sums)
 
 

@@ -14,7 +14,7 @@ from gmdh_compile.training.least_squares import NormalEquations
 
 MAX_STEPS = 60
 # A fit ends when a full step promises to lower its error by less than this share.
-TOLERANCE = 1e-10
+TOLERANCE = 1e-9
 MARKS = (0.02, 0.15, 0.32, 0.5, 0.68, 0.85, 0.98)
 # Shapes are sized by the width of an input's bounds, and a constant input has none.
 MIN_WIDTH = 1e-6

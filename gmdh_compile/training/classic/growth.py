@@ -12,7 +12,7 @@ from gmdh_compile.training.classic import passes
 from gmdh_compile.training.classic.inputs import Inputs, Traits
 from gmdh_compile.training.classic.neurons import improves
 from gmdh_compile.training.classic.polynomials import fit_polynomials
-from gmdh_compile.training.classic.pool import Layer, Pool
+from gmdh_compile.training.classic.pool import Encoder, Layer, Pool
 from gmdh_compile.training.classic.rounding import doubts
 from gmdh_compile.training.classic.search import Search
 
@@ -26,6 +26,9 @@ CONNECTIONS: dict[str, Callable[[Pool], int]] = {
 WIDENING = 0.05
 # A candidate this many times worse than a constant is wild somewhere, and no later layer should build on it.
 WILD = 2.0
+# The last layers are not delivered if together they lower the root mean square error by less than this share.
+NEGLIGIBLE = 1e-3
+NO_ROWS = "the split leaves no training rows or no control rows: change it, or use folds"
 
 
 class Round(NamedTuple):
@@ -38,20 +41,20 @@ class Round(NamedTuple):
 
 @dataclass(frozen=True)
 class Grown:
-    """The output is the first member of the pool, or `mean` if no neuron is better than that."""
+    """The output is the first member of the pool, or `mean` if the pool has no layers."""
 
     pool: Pool
     bounds: Sequence[Floats]  # [neurons, 2] for each layer
     mean: float
-    # The constant comes first.
+    # The constant comes first, then every layer that was grown, delivered or not.
     rounds: Sequence[Round]
 
 
 def grow(inputs: Inputs, search: Search, connections: str, max_layers: int, progress: Callable[[float], None]) -> Grown:
-    pool, traits = Pool(inputs.features), inputs.traits
+    pool, traits = Pool(Encoder(inputs.features)), inputs.traits
     survey = passes.survey(search.sources, pool, search.allowed.polynomials, traits.shifts)
     if not survey.weights.all():
-        raise InputError("the split leaves no training rows or no control rows: change it, or use folds")
+        raise InputError(NO_ROWS)
     mean, errors = fit_polynomials(survey, passes.CONSTANT, False, np.zeros((1, 1), np.int64))
     rounds = [Round(0, 0, *errors[:, 0].tolist())]
     bounds = []
@@ -81,4 +84,6 @@ def grow(inputs: Inputs, search: Search, connections: str, max_layers: int, prog
         )
         rounds.append(result)
         progress(depth / max_layers)
-    return Grown(pool, bounds, float(mean[-1, 0, 0]), rounds)
+    enough = rounds[-1].control_error * (1 + NEGLIGIBLE) ** 2
+    depth = next(depth for depth, result in enumerate(rounds) if result.control_error <= enough)
+    return Grown(Pool(pool.features, pool.layers[:depth]), bounds[:depth], float(mean[-1, 0, 0]), rounds)

@@ -12,7 +12,7 @@ from gmdh_compile.errors import InputError
 from gmdh_compile.network.graph import Feature
 from gmdh_compile.training.classic.assembly import assemble
 from gmdh_compile.training.classic.families import allow
-from gmdh_compile.training.classic.growth import CONNECTIONS, Grown, grow
+from gmdh_compile.training.classic.growth import CONNECTIONS, NO_ROWS, Grown, grow
 from gmdh_compile.training.classic.inputs import describe_inputs, screen
 from gmdh_compile.training.classic.pool import arrange
 from gmdh_compile.training.classic.search import Search
@@ -69,9 +69,13 @@ class Classic:
 
     def train(self, dataset: Dataset) -> Trained:
         sample = dataset.sample(max(MIN_SAMPLE_ROWS, SAMPLE_CELLS // max(len(dataset.columns), 1)))
+        splits = self._splits(dataset, sample)
+        # Encodings learn from the target too, so they must not see the rows that will judge them.
+        sample = sample.where(~splits[-1].controls(sample.rows))
+        if not len(sample):
+            raise InputError(NO_ROWS)
         # A pool cannot be empty. Where no column varies, a feature that does not either leads to a constant model.
         features = choose_features(dataset, sample) or (Feature("gap", 0),)
-        splits = self._splits(dataset, sample)
         allowed = allow(self.functions)
         curve_sample = dataset.sample(CURVE_ROWS) if allowed.curves else None
         n_scores = len(responses(dataset.target, sample.y[:0]))

@@ -10,25 +10,34 @@ from numba.extending import overload, register_jitable
 from numba.np.unsafe.ndarray import to_fixed_tuple
 
 from gmdh_compile.arrays import Floats, Ints
-from gmdh_compile.network import expression, functions
+from gmdh_compile.network import encodings, expression, functions
 from gmdh_compile.training.kernels import kernel
+
+RUN_ROWS = 128
 
 # The formulas are plain Python, so Numba compiles the very same functions once it knows what they call.
 _ON_NUMBERS: dict[Callable[..., Any], Callable[..., float]] = {
     expression.exp: lambda x: math.exp(x),
     expression.log: lambda x: math.log(x),
     expression.clamp: lambda x, low, high: min(max(x, low), high),
+    expression.is_missing: lambda x: math.isnan(x),
+    expression.equal: lambda x, y: x == y,
+    expression.select: lambda condition, then, otherwise: then if condition else otherwise,
 }
 for _operation, _on_numbers in _ON_NUMBERS.items():
     overload(_operation, strict=False)(lambda *_, _on_numbers=_on_numbers: _on_numbers)
-for _, _function in getmembers(functions, lambda f: isfunction(f) and f.__module__ == functions.__name__):
-    register_jitable(error_model="numpy")(_function)
+_FORMULAS = {
+    name: register_jitable(error_model="numpy")(function)
+    for module in (functions, encodings)
+    for name, function in getmembers(module, isfunction)
+    if function.__module__ == module.__name__
+}
 
 
 @cache
 def output_loop(name: str) -> Callable[[Floats, Ints, Ints, Floats, Floats], None]:
-    """Fills the given lanes of `out` with one function of the rows of `source`."""
-    formula, function = functions.FUNCTIONS[name], getattr(functions, name)
+    """Fills the given lanes of `out` with a neuron function or an encoding of the rows of `source`."""
+    formula, function = (functions.FUNCTIONS | encodings.ENCODINGS)[name], _FORMULAS[name]
     n_inputs, n_params = formula.n_inputs, formula.n_params
 
     @kernel(variant=formula)
@@ -42,27 +51,30 @@ def output_loop(name: str) -> Callable[[Floats, Ints, Ints, Floats, Floats], Non
     return fill
 
 
-@kernel(reorder=True)
-def add_squared_errors(values: Floats, response: Floats, weight: Floats, start: int, stop: int, out: Floats) -> None:
-    """For as many of the first rows of `values` as `out` has places."""
-    y, w = response[start:stop], weight[start:stop]
-    for lane in range(len(out)):
-        predicted, total = values[lane, start:stop], 0.0
-        for row in range(len(y)):
-            total += w[row] * (predicted[row] - y[row]) * (predicted[row] - y[row])
-        out[lane] += total
-
-
 @kernel()
-def widen(low: Floats, high: Floats, values: Floats) -> None:
-    """Make the ranges include the first rows of `values`."""
+def reorder(values: Floats, lanes: Ints, order: Ints, spare: Floats) -> None:
+    for lane in lanes:
+        for row in range(len(order)):
+            spare[row] = values[lane, order[row]]
+        for row in range(len(order)):
+            values[lane, row] = spare[row]
+
+
+@kernel(reorder=True)
+def measure(values: Floats, y: Floats, weight: Floats, edges: Ints, errors: Floats, low: Floats, high: Floats) -> None:
+    """For the first rows of `values`: add the squared errors between each two edges, and widen the ranges."""
     for lane in range(len(low)):
-        # Comparing a run with the range vectorises, which finding its extremes does not. Few runs reach outside.
-        for start in range(0, values.shape[1], 128):
-            run, least, most, outside = values[lane, start : start + 128], low[lane], high[lane], False
-            for row in range(len(run)):
-                outside |= (run[row] < least) | (run[row] > most)
-            if outside:
-                for value in run:
-                    least, most = min(least, value), max(most, value)
-                low[lane], high[lane] = least, most
+        for side in range(len(errors)):
+            for first in range(edges[side], edges[side + 1], RUN_ROWS):
+                rows = slice(first, min(first + RUN_ROWS, edges[side + 1]))
+                run, actual, w = values[lane, rows], y[rows], weight[rows]
+                total, least, most, outside = 0.0, low[lane], high[lane], False
+                for row in range(len(run)):
+                    total += w[row] * (run[row] - actual[row]) * (run[row] - actual[row])
+                    outside |= (run[row] < least) | (run[row] > most)
+                errors[side, lane] += total
+                # Comparing a run with the range vectorises, which finding its extremes does not.
+                if outside:
+                    for value in run:
+                        least, most = min(least, value), max(most, value)
+                    low[lane], high[lane] = least, most

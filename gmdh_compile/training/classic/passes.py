@@ -13,7 +13,7 @@ import numpy as np
 from gmdh_compile.arrays import Floats
 from gmdh_compile.tables.blocks import Blocks
 from gmdh_compile.training.classic.families import Polynomial
-from gmdh_compile.training.classic.outputs import widen
+from gmdh_compile.training.classic.outputs import measure
 from gmdh_compile.training.classic.pool import Layer, Pool, Rows
 from gmdh_compile.training.moments import Design, Layout, layout_of
 
@@ -86,22 +86,23 @@ def _total(sources: Sources, function: Callable[[list[Rows]], Total]) -> Total:
 def _sums(pool: Pool, layouts: Layouts, shifts: Floats, block: list[Rows]) -> Sums:
     neurons = pool.newest if pool.layers else 0
     moments = {shifted: np.zeros((len(block), 2, layout.size)) for shifted, layout in layouts.items()}
-    errors, low, high = np.zeros((len(block), 2, neurons)), np.full(neurons, np.inf), np.full(neurons, -np.inf)
+    errors, low = np.zeros((len(block), 2, neurons)), np.array([np.inf] * neurons)
+    high = -low
     for split, rows in enumerate(block):
         values = rows.values(pool)
-        rows.add_errors(values, errors[split])
-        widen(low, high, values)
+        measure(values, rows.response, rows.weight, rows.edges, errors[split], low, high)
         for shifted, layout in layouts.items():
             inputs = values + shifts[:, None] if shifted else values
-            for side, sums in zip(rows.sides, moments[shifted][split], strict=True):
-                layout.add_rows(sums, inputs, rows.response, rows.weight if rows.weighted else None, side)
+            weight = rows.weight if rows.weighted else None
+            layout.add_rows(moments[shifted][split], inputs, rows.response, weight, rows.edges)
     return Sums(moments, errors, low, high)
 
 
 def _trial_errors(pool: Pool, trials: Sequence[Layer], block: list[Rows]) -> Floats:
     errors = np.zeros((len(trials), len(block), 2, len(trials[0])))
+    everything = np.full(len(trials[0]), -np.inf), np.full(len(trials[0]), np.inf)
     for split, rows in enumerate(block):
         values = rows.values(pool)
         for layer, sums in zip(trials, errors, strict=True):
-            rows.add_errors(layer.apply(values, split), sums[split])
+            measure(layer.apply(values, split), rows.response, rows.weight, rows.edges, sums[split], *everything)
     return errors

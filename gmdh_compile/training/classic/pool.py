@@ -10,13 +10,38 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gmdh_compile.arrays import Floats, Mask
+from gmdh_compile.arrays import Floats, Ints, Mask
 from gmdh_compile.network.columns import Target
+from gmdh_compile.network.encodings import LOOKUP
 from gmdh_compile.network.graph import Feature, encode
-from gmdh_compile.training.classic.neurons import Neurons
-from gmdh_compile.training.classic.outputs import add_squared_errors, output_loop
+from gmdh_compile.training.classic.neurons import MAX_INPUTS, MAX_PARAMS, Neurons
+from gmdh_compile.training.classic.outputs import output_loop, reorder
 from gmdh_compile.training.classic.splitting import Split
 from gmdh_compile.training.dataset import Batch, responses
+
+
+class Encoder(tuple[Feature, ...]):
+    """The features, which make the first pool."""
+
+    def apply(self, x: Floats, order: Ints, wanted: Mask) -> Floats:
+        """Their values [features, rows], with the rows in this order. Those that are not wanted are left unset."""
+        columns, params, by_encoding = self._tables
+        out = np.empty((len(self), len(order)))
+        for encoding, lanes in by_encoding.items():
+            chosen = lanes[wanted[lanes]]
+            if encoding == LOOKUP:
+                out[chosen] = encode([self[lane] for lane in chosen], x)
+            else:
+                output_loop(encoding)(x, chosen, columns, params, out)
+        reorder(out, wanted.nonzero()[0], order, np.empty(len(order)))
+        return out
+
+    @cached_property
+    def _tables(self) -> tuple[Ints, Floats, dict[str, Ints]]:
+        columns = np.array([[feature.column] * MAX_INPUTS for feature in self])
+        params = np.array([(*feature.params, *[0.0] * MAX_PARAMS)[:MAX_PARAMS] for feature in self])
+        encodings = np.array([feature.encoding for feature in self])
+        return columns, params, {name: np.flatnonzero(encodings == name) for name in set(encodings.tolist())}
 
 
 @dataclass(frozen=True)
@@ -48,7 +73,7 @@ class Layer:
 class Pool:
     """What the next layer may read: the features, changed by each layer in turn."""
 
-    features: tuple[Feature, ...]
+    features: Encoder
     layers: tuple[Layer, ...] = ()
 
     def __len__(self) -> int:
@@ -84,11 +109,10 @@ class Rows:
 
     def __init__(self, batch: Batch, split: Split, position: int, target: Target, score: int) -> None:
         control = split.controls(batch.rows)
-        self._x, self._split = batch.x, position
+        self._x, self._split = np.ascontiguousarray(batch.x), position
         self._order = np.argsort(control, kind="stable")
         self._remembered: dict[int, Floats] = {}
-        n_training = len(batch) - int(np.count_nonzero(control))
-        self.sides = range(n_training), range(n_training, len(batch))
+        self.edges = np.array([0, len(batch) - np.count_nonzero(control), len(batch)])
         self.response = responses(target, batch.y)[score].take(self._order)
         self.weighted = bool((batch.weight != 1).any())
         self.weight = batch.weight.take(self._order) if self.weighted else np.require(batch.weight, None, "CW")
@@ -101,22 +125,11 @@ class Rows:
         if depth - 1 in remembered:
             values = pool.layers[-1].apply(remembered[depth - 1], self._split)
         else:
-            values = self._encode(pool.features, pool.needed[0])
+            values = pool.features.apply(self._x, self._order, pool.needed[0])
             for layer, wanted in zip(pool.layers, pool.needed[1:], strict=True):
                 values = layer.apply(values, self._split, wanted)
         # The features would be a second copy of the table.
         self._remembered = {depth: values} if depth else {}
-        return values
-
-    def add_errors(self, values: Floats, sums: Floats) -> None:
-        """The squared errors [sides, lanes] of the first values, taken as predictions."""
-        for side, out in zip(self.sides, sums, strict=True):
-            add_squared_errors(values, self.response, self.weight, side.start, side.stop, out)
-
-    def _encode(self, features: Sequence[Feature], wanted: Mask) -> Floats:
-        values = np.empty((len(features), len(self._order)))
-        for node in np.flatnonzero(wanted):
-            encode(features[node : node + 1], self._x)[0].take(self._order, out=values[node], mode="clip")
         return values
 
 

@@ -16,8 +16,8 @@ from gmdh_compile.network.functions import FUNCTIONS
 from gmdh_compile.training.classic.neurons import Neurons
 from gmdh_compile.training.classic.shapes import SHAPES
 
-# The bound takes every slope at its steepest at once. Differences met in practice are hundreds of times smaller.
-MAX_DOUBT = 1e5
+# This many last bits stay within the 1e-12 of the target's spread to which the targets must agree.
+MAX_DOUBT = 3000.0
 # Slopes are taken at this many points along each of one, two or three inputs.
 GRID_POINTS = {1: 1025, 2: 5, 3: 2}
 

@@ -67,7 +67,7 @@ class Search:
         """One of each of the newest members, with errors yet to be measured."""
         params = []
         for rows in self.sample:
-            training = slice(len(rows.sides[0]))
+            training = slice(int(rows.edges[1]))
             curve = CurveFit(function, rows.response[training], rows.weight[training])
             fit = partial(_fit_part, curve, rows.values(pool)[: pool.newest, training], bounds[: pool.newest])
             parts = _parts(pool.newest, CURVE_VALUES_AT_ONCE // max(training.stop, 1) or 1)
