@@ -1,11 +1,10 @@
 """PNN as a scikit-learn estimator."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from itertools import product
 from math import prod
 
-from gmdh_compile.estimators.base import NetworkRegressor
+from gmdh_compile.estimators.base import Columns, NetworkRegressor
 from gmdh_compile.network.columns import CategoryColumn
 from gmdh_compile.network.graph import Feature
 from gmdh_compile.network.polynomial import plain_polynomial, shift_of
@@ -21,6 +20,7 @@ class PNNRegressor(NetworkRegressor):
     max_terms : the most terms beside the constant. None chooses them by cross-validation.
     robust : use M-regression, so that gross errors in the target choose neither terms nor coefficients.
     categorical : columns of numbers to read as categories.
+    use : columns to use even though they look like identifiers or dates.
     random_state : the seed of the folds and of the sample that a large table is searched on.
     n_jobs : threads, -1 for every core. The model does not depend on it.
     """
@@ -31,7 +31,8 @@ class PNNRegressor(NetworkRegressor):
         max_power: int | None = None,
         max_terms: int | None = None,
         robust: bool = False,
-        categorical: Sequence[str | int] | None = None,
+        categorical: Columns = None,
+        use: Columns = None,
         random_state: int = 0,
         n_jobs: int | None = -1,
     ) -> None:
@@ -39,6 +40,7 @@ class PNNRegressor(NetworkRegressor):
         self.max_terms = max_terms
         self.robust = robust
         self.categorical = categorical
+        self.use = use
         self.random_state = random_state
         self.n_jobs = n_jobs
 

@@ -73,7 +73,7 @@ class Regression:
 
 def _triangle(rows: Floats) -> Floats:
     """Square even if there are few rows."""
-    return np.linalg.qr(np.concatenate([rows, np.zeros((rows.shape[1],) * 2)]), mode="r")
+    return np.asarray(np.linalg.qr(np.concatenate([rows, np.zeros((rows.shape[1],) * 2)]), mode="r"))
 
 
 def _all_rows(structure: Structure, batch: Batch) -> Regression:

@@ -1,7 +1,6 @@
 """What monomials are made of: number columns in their own units, and indicators of gaps and categories."""
 
 import math
-import sys
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -58,5 +57,5 @@ def widened(factor: Feature, power: int) -> Feature:
         return factor
     fill, _, _, shift, scale = factor.params
     digits = math.ceil(-math.log10(scale)) + min(TERM_DIGITS // power - 1, MAX_REACH_DIGITS)
-    reach = min(float(f"1e{digits}"), sys.float_info.max - abs(shift))
+    reach = float(f"1e{digits}")
     return replace(factor, params=(fill, shift - reach, shift + reach, shift, scale))

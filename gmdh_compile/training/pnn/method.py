@@ -57,11 +57,12 @@ class PNN:
         factors = choose_factors(dataset.columns, sample.x)
         centre = float(np.median(sample.y))
         spread = (self.robust and _robust_spread(sample.y - centre)) or dataset.target.spread
+        held_out = folds(sample.rows, dataset.seed)
         problem = Problem(
             x=np.concatenate([np.ones((1, len(sample))), encode(factors, sample.x)]),
             y=(sample.y - centre) / spread,
             weight=sample.weight / sample.weight.mean(),
-            held_out=folds(sample.rows, dataset.seed, needed=not (self.max_power and self.max_terms)),
+            held_out=held_out[-1:] if self.max_power and self.max_terms else held_out,
             robust=self.robust,
             jobs=dataset.jobs,
         )

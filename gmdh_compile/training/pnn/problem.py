@@ -36,13 +36,17 @@ class Problem:
         return np.asarray((~self.held_out).sum(axis=1))
 
     @cached_property
-    def squares(self) -> Floats:
-        return self.x**2
+    def rough_x(self) -> Floats:
+        return self.x.astype(np.float32)
+
+    @cached_property
+    def rough_squares(self) -> Floats:
+        return self.rough_x**2
 
     @cached_property
     def indicators(self) -> Mask:
         """The factors that equal their own square, the constant among them."""
-        return np.asarray((self.squares == self.x).all(axis=1))
+        return np.asarray((self.x**2 == self.x).all(axis=1))
 
     @cached_property
     def _factor_keys(self) -> Ints:
@@ -50,12 +54,13 @@ class Problem:
         keys[0] = 0
         return keys
 
-    def values(self, monomials: Ints) -> Floats:
-        """[..., rows] from [..., power]."""
-        values = self.x[monomials[..., 0]]
+    def values(self, monomials: Ints, rough: bool = False) -> Floats:
+        """[..., rows] from [..., power]. Rough values are float32."""
+        x = self.rough_x if rough else self.x
+        values = x[monomials[..., 0]]
         for position in range(1, monomials.shape[-1]):
             if monomials[..., position].any():
-                values *= self.x[monomials[..., position]]
+                values *= x[monomials[..., position]]
         return values
 
     def keys(self, monomials: Ints) -> Ints:
@@ -67,7 +72,11 @@ class Problem:
         keys = self.keys(terms)
         return np.asarray((keys * (keys >> 29)).sum(axis=-1) + fold)
 
-    def surprise(self, monomials: Ints) -> Floats:
+    def row_keys(self, chosen: Mask) -> Ints:
+        """A hash of each set of rows."""
+        return np.asarray(chosen @ np.random.default_rng(1).integers(2**63, size=len(self.y)))
+
+    def term_cost(self, monomials: Ints) -> Floats:
         """What a term costs in nats: its coefficient, and its choice among all monomials of its power."""
         powers, factors = np.arange(monomials.shape[-1] + 1), max(len(self.x) - 1, 1)
         table = gammaln(factors + powers) - gammaln(factors) - gammaln(powers + 1) + np.log(len(self.y)) / 2

@@ -4,63 +4,65 @@ from collections.abc import Callable
 
 import numpy as np
 
-from gmdh_compile.training.pnn.models import Models, converge, without_weak_terms
+from gmdh_compile.training.pnn.models import Models, converge
 from gmdh_compile.training.pnn.moves import grow
 from gmdh_compile.training.pnn.problem import Problem
+from gmdh_compile.training.pnn.restarts import on_few_rows, without_weak_terms
 
-MAX_BEAM = 8
-BEAM_BUDGET = 200_000
-BREADTH = 8
+# Small tables need many models to find the right one, and can afford them. The budget is in cells of all folds.
+MIN_BEAM, MAX_BEAM, BEAM_BUDGET = 1, 8, 200_000
 MAX_ROUNDS = 4
-WEAK_TERMS = 3
-ROBUST_TRIALS = 4
+# A move's robust loss is only estimated, so more models are converged than the beam keeps.
+ROBUST_SURPLUS = 2
+# In more rows than this, a few outliers cannot hide the first term.
+RANDOM_START_ROWS = 100
 
 
 class Search:
-    """`beams[k]` holds each fold's best models with k terms."""
+    """Keeps, for each number of terms, a beam of each fold's best models."""
 
     def __init__(self, problem: Problem) -> None:
         self._problem = problem
+        cells = problem.held_out.size * (len(problem.x) + 10)
+        self._width = int(np.clip(BEAM_BUDGET // cells, MIN_BEAM, MAX_BEAM))
         folds = np.arange(len(problem.held_out))
-        self._width = int(np.clip(BEAM_BUDGET // (problem.held_out.size * (len(problem.x) + 10)), 1, MAX_BEAM))
-        self.beams = [converge(problem, folds, np.zeros((len(folds), 0, 1), np.int64), problem.fold_weights)]
-
-    def best(self) -> list[Models]:
-        return [beam.best(1) for beam in self.beams]
+        self._beams = [converge(problem, folds, np.zeros((len(folds), 0, 1), np.int64), problem.fold_weights)]
 
     def run(self, power: int, max_terms: int, enough: Callable[[list[Models]], bool]) -> list[Models]:
-        """Search up to this power, from the models of the power before. Gives each size's best in each fold."""
-        self.beams = [
-            beam._replace(terms=np.pad(beam.terms, ((0, 0), (0, 0), (0, power - beam.terms.shape[2]))))
-            for beam in self.beams
-        ]
-        size = 0
-        while size < max_terms and not enough(self.best()[: size + 1]):
-            size += 1
-            self._settle(size)
-        for larger in range(size, 1, -1):
-            self._offer(without_weak_terms(self._problem, self.beams[larger].best(2), WEAK_TERMS))
-        return self.best()[: size + 1]
+        """Each fold's best model of 0, 1, 2… terms up to this power, building on the models of lower powers."""
+        self._beams = [beam.with_room_for(power) for beam in self._beams]
+        sizes = [self._beams[0]]
+        while len(sizes) <= max_terms and not enough(sizes):
+            sizes.append(self._settle(len(sizes)))
+        # A term may show itself only beside others that then turn out to be needless.
+        for size in range(len(sizes) - 1, 1, -1):
+            smaller = without_weak_terms(self._problem, self._beams[size].best(2))
+            sizes[size - 1] = self._offer(converge(self._problem, smaller.fold, smaller.terms, smaller.weight))
+        return sizes
 
-    def _offer(self, models: Models) -> None:
+    def _offer(self, models: Models) -> Models:
+        """Let models compete for their beam, and give each fold's best."""
         size = models.terms.shape[1]
-        self.beams[size : size + 1] = [Models.join([*self.beams[size : size + 1], models]).best(self._width)]
+        self._beams[size : size + 1] = [Models.join([*self._beams[size : size + 1], models]).best(self._width)]
+        return self._beams[size].best(1)
 
-    def _settle(self, size: int) -> None:
+    def _settle(self, size: int) -> Models:
         """The inner loop: add a term, then exchange weak terms for as long as a fold's best model improves."""
-        problem, parents = self._problem, self.beams[size - 1]
-        count = self._width * (ROBUST_TRIALS if problem.robust else 1)
-        tried, losses = parents.key, np.inf
+        problem, parents = self._problem, self._beams[size - 1]
+        if problem.robust and size == 1 and len(problem.y) <= RANDOM_START_ROWS:
+            parents = Models.join([parents, on_few_rows(problem, parents)])
+        count = self._width * (ROBUST_SURPLUS if problem.robust else 1)
+        best, tried = self._offer(grow(problem, parents, count)), parents.key
+        improved = np.ones(len(best.fold), bool)
         for _ in range(MAX_ROUNDS):
-            self._offer(grow(problem, parents, BREADTH, count))
-            beam = self.beams[size]
-            best = beam.best(1).loss
-            improved, losses = best < losses - 1e-6, best
-            if size == 1 or not improved.any():
-                return
-            smaller = without_weak_terms(problem, beam.take(improved[beam.fold]), WEAK_TERMS)
-            self._offer(smaller)
+            beam = self._beams[size]
+            smaller = without_weak_terms(problem, beam.take(improved[beam.fold]))
             parents = smaller.take(~np.isin(smaller.key, tried)).best(self._width)
-            if not len(parents.key):
-                return
             tried = np.concatenate([tried, parents.key])
+            if not len(parents.key):
+                break
+            before, best = best, self._offer(grow(problem, parents, count))
+            improved = best.loss < before.loss - 1e-6
+            if not improved.any():
+                break
+        return best

@@ -51,7 +51,8 @@ class Printer:
         return self.expression(condition, [self.notation.name(column.name)])
 
     def polynomial(self, polynomial: Polynomial, factors: Sequence[str]) -> str:
-        notation, terms = self.notation, []
+        notation = self.notation
+        terms: list[str] = []
         for monomial, coefficient in polynomial.items():
             if coefficient:
                 parts = [] if monomial and abs(coefficient) == 1 else [notation.number(abs(coefficient))]
