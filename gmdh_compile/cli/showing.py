@@ -59,7 +59,8 @@ def summary(model: Model) -> Iterator[str]:
     sentences = what_it_is(model), fitted_rows(training), outliers(training), loses_to_baseline(training.evaluation)
     yield from filter(None, sentences)
     if training.method == "pnn":
-        yield f"\nRounded to 4 digits (show gives it exactly, with every definition):\n{equations(model, digits=4).splitlines()[-1]}"
+        yield "\nRounded to 4 digits (show gives it exactly, with every definition):"
+        yield equations(model, digits=4).splitlines()[-1]
     if evaluation := training.evaluation:
         rows = (
             [METRIC_TITLES[name], figure(value), figure(evaluation.baseline.get(name))]

@@ -58,7 +58,7 @@ def test_every_setting_of_every_trainer_is_an_option():
 def test_the_choices_in_the_help_are_the_trainers_own():
     hints = get_type_hints(MethodOptions)
     for name, choices in {"loss": LOSSES, "connections": CONNECTIONS, "control_rows": CONTROL_ROWS}.items():
-        assert get_args(get_args(hints[name])[0]) == choices
+        assert get_args(get_args(hints[name])[0]) == tuple(choices)
     (functions,) = (param for param in COMMANDS["fit"].params if param.name == "functions")
     assert [family for family in FAMILIES if family not in functions.help] == []
 
