@@ -18,7 +18,6 @@ PAIR_WINDOWS = np.array([(0, 1), (0.1, 0.9), (0, 0.5), (0.5, 1), (0.3, 0.7), (0,
 QUANTILE_ROWS = 1024
 # A window holds at least this share of the rows and this many of them, and spans this share of the values.
 MIN_WINDOW, MIN_WINDOW_ROWS, MIN_SPAN = 0.001, 6, 2e-4
-FOCUS = 0.5
 
 
 class _Shapes(NamedTuple):
@@ -43,7 +42,9 @@ def propose(
 
 def _odds(draft: Draft, score: int, spreads: Singles) -> Floats:
     """Nodes that already matter are the likeliest to matter again."""
-    odds = (np.abs(draft.head[score], dtype=float) * spreads + 1e-9) ** FOCUS * np.sqrt(1 + draft.readers())
+    # Among few inputs each deserves a try; among many, the weak ones would crowd out the strong.
+    focus = 0.5 if draft.n_inputs <= POOL else 1.0
+    odds = (np.abs(draft.head[score], dtype=float) * spreads + 1e-9) ** focus * np.sqrt(1 + draft.readers())
     odds *= (spreads > 1e-3) & (draft.depths() < MAX_DEPTH)
     for group, share in ((odds[: draft.n_inputs], INPUT_SHARE), (odds[draft.n_inputs :], 1 - INPUT_SHARE)):
         group *= share / (group.sum() or 1)

@@ -22,7 +22,7 @@ LINEAR_STEPS = 6
 EPOCHS, STEPS = 20, (50, 1000)
 DECAY = 0.03
 # Growth stops after this many rounds that each fail to gain this share of the loss.
-PATIENCE, MIN_GAIN = 3, 0.002
+PATIENCE, MIN_GAIN = 4, 0.002
 SIGNIFICANCE = 0.0
 PLAN = ((2000, 5, 64), (6000, 3, 96), (np.inf, 2, 128))
 

@@ -40,10 +40,10 @@ def grow(fit: Fit, examples: Examples, count: int, rng: np.random.Generator) -> 
     times = n_rows / len(bends)
     root = np.sqrt(bends * np.float32(times))
     candidates *= root
-    floor = ROUNDING * float(root @ root)
+    floor = ROUNDING * len(sample) * float(root @ root)
     # Only the part of a candidate that the present nodes cannot express is worth anything.
     cross = np.dot(sample * root, candidates.T)
-    curvature = curvature_of(sample, root * root) + np.diag(draft.ridge + floor)
+    curvature = curvature_of(sample, root * root) + np.diag(draft.ridge)
     projection = np.dot(np.linalg.inv(curvature), cross)
     pull -= projection.T @ (np.dot(fit.values, errors) - draft.ridge * draft.head[score])
     ridge = float(draft.ridge[-1]) if draft.size else float(np.median(draft.ridge[1:]))

@@ -10,13 +10,10 @@ from gmdh_compile.training.residual.examples import Examples
 
 # The curvature of a classifier's head comes from at most this many rows, over all of its scores.
 CURVATURE_ROWS = 24_000
-# Added to the curvature, per unit of weight, to cover the rounding of float32 sums.
-ROUNDING = 1e-5
+ROUNDING, RUN_ROWS = 1e-7, 1024
 RIDGE_RANGE = (1e-4, 1e4)
 # The noise estimate charges each neuron this many degrees of freedom for its own coefficients.
 NEURON_FREEDOM = 3
-# An input's own weight counts against this many of the typical one, when its ridge is set.
-POOLING = 1e9
 
 
 @dataclass(frozen=True)
@@ -33,8 +30,13 @@ class Fit:
 
 
 def curvature_of(values: Singles, weight: Singles) -> Floats:
-    scaled = values if (weight == 1).all() else values * np.sqrt(weight)
-    return np.asarray(np.dot(scaled, scaled.T), float)
+    """Σ weight·v·vᵀ over the rows, raised enough to stay positive definite in spite of float32 products."""
+    total = np.eye(len(values)) * (ROUNDING * len(values) * weight.sum(dtype=float))
+    # Rounding grows with the length of a sum, so runs are added in float64.
+    for start in range(0, len(weight), RUN_ROWS):
+        scaled = values[:, start : start + RUN_ROWS] * np.sqrt(weight[start : start + RUN_ROWS])
+        total += np.dot(scaled, scaled.T)
+    return total
 
 
 def fit_head(draft: Draft, examples: Examples, steps: int = 1, by_evidence: bool = True) -> Fit:
@@ -46,8 +48,8 @@ def fit_head(draft: Draft, examples: Examples, steps: int = 1, by_evidence: bool
         errors, bends = examples.slopes(scores)
         if step == 0 or examples.loss != "squared":
             curvature = np.array([curvature_of(values[:, :used], bend[:used]) for bend in bends]) * (n_rows / used)
-        penalty = draft.ridge + ROUNDING * curvature[:, 0, 0].mean()
-        covariance = np.linalg.inv(curvature + np.diag(penalty))
+        covariance = np.linalg.inv(curvature + np.diag(draft.ridge))
+        penalty = draft.ridge + ROUNDING * len(values) * curvature[:, 0, 0].mean()
         move = np.einsum("sij,sj->si", covariance, np.dot(errors, values.T) - draft.ridge * draft.head)
         draft = draft.with_head(draft.head + move * _step_length(draft, examples, scores, values, move))
         if by_evidence:
@@ -80,11 +82,10 @@ def _ridge_by_evidence(fit: Fit, examples: Examples, penalty: Floats) -> Floats:
         freedom = max(n_rows - determined.sum() - NEURON_FREEDOM * draft.size, 0.2 * n_rows)
         noise = float(np.sum(errors**2 / bends, dtype=float)) / freedom
     ridge = draft.ridge.copy()
-    for group, pooling in ((slice(1, draft.n_inputs), POOLING), (slice(draft.n_inputs, None), 1e9)):
-        if sizes[group].sum() > 1e-20:
-            typical = sizes[group].sum() / (determined[group].sum() + 1e-9)
-            variance = (sizes[group] + pooling * typical) / (determined[group] + pooling)
-            ridge[group] = np.clip(noise / variance, ridge[group] / 4, ridge[group] * 4).clip(*RIDGE_RANGE)
+    for group in (slice(1, draft.n_inputs), slice(draft.n_inputs, None)):
+        if (size := sizes[group].sum()) > 1e-20:
+            best = noise * determined[group].sum() / size
+            ridge[group] = np.clip(best, ridge[group] / 4, ridge[group] * 4).clip(*RIDGE_RANGE)
     return ridge
 
 
@@ -106,6 +107,10 @@ class _Surgery:
         self.head -= shares * self.head[:, node, None]
         self.covariance -= shares[:, :, None] * row[:, None, :]
         self.kept[node] = False
+
+
+def removal_costs(fit: Fit) -> Floats:
+    return _Surgery(fit).costs()
 
 
 def prune(fit: Fit, size: int) -> Draft:

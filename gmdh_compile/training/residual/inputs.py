@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,6 +16,7 @@ from gmdh_compile.training.dataset import Batch, Dataset, responses
 from gmdh_compile.training.features import MAX_INDICATORS, plain_features, squashed
 from gmdh_compile.training.residual.draft import Draft
 from gmdh_compile.training.residual.examples import Examples, Loss
+from gmdh_compile.training.residual.head import fit_head, removal_costs
 from gmdh_compile.training.splits import draw
 
 FOLDS = 5
@@ -24,7 +26,7 @@ INDICATOR_SPREAD = 0.35
 MIN_ORDERED_LEVELS, ORDERED_SCORES = 4, 3
 # Predictions may pass the training range of the target by this share of its spread.
 OUTPUT_MARGIN = 0.25
-BOTH = 1
+LINEAR_ODDS = 10
 RESID = 1
 
 
@@ -96,11 +98,23 @@ class Inputs:
 
 
 def choose_inputs(dataset: Dataset, sample: Batch, target: Target, loss: Loss) -> Inputs:
-    features = plain_features(dataset, sample)
-    tails = {f: squashed(f, sample.x[f.column]) for f in features if f.encoding == "scaled"}
-    features = [f for f in features if BOTH or not tails.get(f)] + [tail for tail in tails.values() if tail]
     blank = Inputs((), np.zeros(0), np.zeros(0), {}, target, loss, float(sample.weight.mean()), dataset.seed)
+    features = _with_tails_squashed(blank, plain_features(dataset, sample), sample)
     return _with_category_means(_extended(blank, features, {}, sample), dataset, sample)
+
+
+def _with_tails_squashed(blank: Inputs, features: list[Feature], sample: Batch) -> list[Feature]:
+    """A long tail lends a few rows great leverage, so the plain form stays only if the target is clearly linear in it."""
+    tails = {f: tail for f in features if f.encoding == "scaled" and (tail := squashed(f, sample.x[f.column]))}
+    if not tails:
+        return features
+    both = _extended(blank, [*features, *tails.values()], {}, sample)
+    examples = both.examples(sample)
+    fit = fit_head(Draft.empty(len(examples.inputs), len(examples.wanted)), examples)
+    noise = 1.0 if examples.classify else examples.mean_square(fit.scores)
+    worth = defaultdict(float, zip(both.features, removal_costs(fit)[1:].tolist(), strict=True))
+    linear = {f for f, tail in tails.items() if worth[f] > LINEAR_ODDS * max(worth[tail], noise)}
+    return [tails[f] if f in tails and f not in linear else f for f in features] + [tails[f] for f in tails if f in linear]
 
 
 def _extended(inputs: Inputs, features: list[Feature], fold_means: dict[Feature, Floats], sample: Batch) -> Inputs:

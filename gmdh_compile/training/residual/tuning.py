@@ -12,7 +12,7 @@ from gmdh_compile.training.residual.head import Fit
 
 BATCH_ROWS = 64
 # The peak rate: about how far one step moves a neuron's output, whose range is 2.
-RATE = 0.008
+RATE = 0.01
 # The head's rate is the neurons' times the typical error of a number, or times this for log-odds.
 LOG_ODDS_SCALE = 3.0
 WHITENING_ROWS = 1024
