@@ -9,7 +9,9 @@ import hashlib
 import os
 import shlex
 import subprocess
+import sys
 from collections.abc import Callable, Iterator
+from contextlib import redirect_stdout
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -68,10 +70,12 @@ def write_sources(case: Case) -> tuple[Path, Path, Path]:
         (case.folder / name).write_bytes(content)
     m2cgen, tl2cgen_folder = case.folder / "m2cgen.c", case.folder / "tl2cgen"
     if not m2cgen.exists():
-        m2cgen.write_text(
-            CInterpreter().interpret(LightGBMModelAssembler(SimpleNamespace(booster_=case.booster)).assemble())
-        )
-        tl2cgen.generate_c_code(treelite.frontend.from_lightgbm(case.booster), tl2cgen_folder, params={})
+        # m2cgen's own entry point wants the estimator, of which it reads only the booster.
+        trees = LightGBMModelAssembler(SimpleNamespace(booster_=case.booster)).assemble()
+        m2cgen.write_text(CInterpreter().interpret(trees))
+        # Its log would land in the middle of the table.
+        with redirect_stdout(sys.stderr):
+            tl2cgen.generate_c_code(treelite.frontend.from_lightgbm(case.booster), tl2cgen_folder, params={})
     return case.folder / "model.c", m2cgen, tl2cgen_folder / "main.c"
 
 
