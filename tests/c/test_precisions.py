@@ -73,6 +73,18 @@ def test_the_ends_of_a_range_stay_familiar(low, high, precision, tmp_path):
     assert answers.unfamiliar.tolist() == [0, 0, 1, 1]
 
 
+def test_float64_keeps_coefficients_as_floats_where_that_is_exact(tmp_path):
+    full = random_model(0, neurons=128)
+    neurons = tuple(replace(n, params=tuple(np.float32(n.params).tolist())) for n in full.network.neurons)
+    short, rows = model_of(replace(full.network, neurons=neurons)), hard_rows(full)
+    sizes = []
+    for model in (full, short):
+        answers = agreeing_answers(model, rows, tmp_path)
+        assert (answers.values == predicted(model, rows).values).all()
+        sizes.append(answers.size)
+    assert sizes[1] < sizes[0] - 2000
+
+
 def test_float32_refuses_a_number_beyond_its_range(tmp_path):
     with pytest.raises(InputError, match=r"e\+\d\d, which float32 cannot"):
         export(model_of_one_column(0, 1e50), tmp_path, precision="float32")

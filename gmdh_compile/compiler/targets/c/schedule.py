@@ -1,5 +1,6 @@
 """A program as C runs it: one function for each distinct kernel, and tables that the steps read in order."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -10,6 +11,9 @@ from gmdh_compile.compiler.targets.c.kernels import statements
 from gmdh_compile.compiler.targets.c.syntax import number, unsigned_type, wrapped
 from gmdh_compile.network.expression import Expr, input_at, param_at
 
+# Fewer parameters than this would not pay for the code that reads a table of floats.
+MIN_NARROW_PARAMS = 32
+
 
 @dataclass(frozen=True)
 class Kernel:
@@ -18,18 +22,22 @@ class Kernel:
     n_indices: int
     n_params: int
     n_shared: int
+    # Its parameters are in the table of floats.
+    narrow: bool
 
 
 @dataclass
 class Schedule:
     precision: Precision
     prefix: str
+    narrow_kernels: set[Expr]
     kernels: dict[Kernel, str] = field(default_factory=dict)
     # Each step's kind, lanes, and number of terms or table entries.
     steps: list[tuple[str, int, int]] = field(default_factory=list)
-    # The lines of the two tables.
+    # The lines of the tables.
     indices: list[str] = field(default_factory=list)
     params: list[str] = field(default_factory=list)
+    floats: list[str] = field(default_factory=list)
     largest: int = 0
 
     @property
@@ -55,16 +63,20 @@ class Schedule:
         others = [k for k in range(step.params.shape[1]) if k not in shifts]
         # Compilers branch on bounds that they can see, which is slow and stops them vectorising.
         bounds = list(dict.fromkeys(a for n in nodes if n.op in ("clamp", "max") for a in n.args if a.op == "const"))
-        n_inputs = step.inputs.shape[1]
+        n_inputs, narrow = step.inputs.shape[1], step.kernel in self.narrow_kernels
         leaves: dict[Expr, str] = {input_at(k): f"v[in[{k}] * rows + r]" for k in range(n_inputs)}
         leaves |= {param_at(k): f"in[{place}]" for place, k in enumerate(shifts, n_inputs)}
-        leaves |= {param_at(k): f"p[{place}]" for place, k in enumerate(others)}
+        leaves |= {param_at(k): f"(double)p[{place}]" if narrow else f"p[{place}]" for place, k in enumerate(others)}
         leaves |= {bound: f"shared[{place}]" for place, bound in enumerate(bounds)}
         body = tuple(statements(step.kernel, leaves, self.precision, self.prefix))
-        kernel = Kernel(body, n_inputs + len(shifts), len(others), len(bounds))
+        kernel = Kernel(body, n_inputs + len(shifts), len(others), len(bounds), narrow)
         kind = self.kernels.setdefault(kernel, f"kernel{len(self.kernels)}")
         indices = np.hstack([step.inputs, step.params[:, shifts].astype(np.int64)])
-        params = [[bound.value for bound in bounds], *step.params[:, others].tolist()]
+        params = [[bound.value for bound in bounds]]
+        if narrow:
+            self.floats += [line for row in step.params for line in wrapped(number(p, "float32") for p in row)]
+        else:
+            params += step.params[:, others].tolist()
         self._append(kind, step.lanes, 0, indices.ravel().tolist(), params)
 
     def _append(self, kind: str, lanes: int, size: int, indices: list[int], params: list[list[float]]) -> None:
@@ -75,8 +87,21 @@ class Schedule:
             self.params += wrapped(number(value, self.precision) for value in values)
 
 
+def _narrow_kernels(program: Program) -> set[Expr]:
+    """Those whose parameters a float holds exactly, which halves their table and changes no answer."""
+    params: dict[Expr, list[float]] = defaultdict(list)
+    for step in program.steps:
+        if isinstance(step, Map):
+            params[step.kernel] += step.params.ravel().tolist()
+    with np.errstate(over="ignore"):
+        exact = (kernel for kernel, values in params.items() if np.array(values, np.float32).tolist() == values)
+        return {kernel for kernel in exact if len(params[kernel]) >= MIN_NARROW_PARAMS}
+
+
 def schedule(program: Program, precision: Precision, prefix: str) -> Schedule:
-    result = Schedule(precision, prefix, largest=program.n_slots)
+    result = Schedule(
+        precision, prefix, _narrow_kernels(program) if precision == "float64" else set(), largest=program.n_slots
+    )
     for step in program.steps:
         if heading := program.headings.get(step.start):
             result.indices.append(f"/* {heading} */")
