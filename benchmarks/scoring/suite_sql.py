@@ -4,7 +4,7 @@ Each time covers one whole statement on one thread: parsing, planning, and the s
 """
 
 from collections.abc import Iterator
-from contextlib import closing, nullcontext
+from contextlib import closing
 from functools import partial
 from itertools import count
 
@@ -23,8 +23,7 @@ MORE_BATCHES = 15
 
 def measure(case: Case) -> Iterator[Figure]:
     for dialect in ("duckdb", "sqlite", "postgres"):
-        server = servers.postgres() if dialect == "postgres" else nullcontext()
-        with server as url, closing(connect(dialect, case.folder, url)) as database:
+        with servers.started(dialect) as url, closing(connect(dialect, case.folder, url)) as database:
             yield from _measure_on(database, dialect, case)
 
 

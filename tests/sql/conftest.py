@@ -15,14 +15,13 @@ from tests.support.engines import absent
 
 @contextmanager
 def _started(dialect, folder):
-    with ExitStack() as running:
-        start = {"postgres": servers.postgres, "mariadb": servers.mariadb}.get(dialect)
-        url = running.enter_context(start()) if start else None
+    with servers.started(dialect) as url:
         try:
             workbench = Workbench(dialect, folder, url)
         except EngineAbsentError as error:
             absent(f"{dialect} ({error})")
-        yield running.enter_context(closing(workbench))
+        with closing(workbench):
+            yield workbench
 
 
 @pytest.fixture(scope="session")

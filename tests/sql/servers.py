@@ -5,7 +5,7 @@ import shutil
 import signal
 import subprocess
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import quote
@@ -72,3 +72,8 @@ def mariadb():
         command += ["--character-set-server=utf8mb4", "--innodb-flush-log-at-trx-commit=0", "--max-statement-time=60"]
         with _running(command, home, owner, "ready for connections", signal.SIGKILL):
             yield f"mariadb://root@/main?unix_socket={quote(str(home / 'socket'))}"
+
+
+def started(dialect):
+    """A context that gives the URL of a server for the dialect, or None if it needs none."""
+    return {"postgres": postgres, "mariadb": mariadb}.get(dialect, nullcontext)()

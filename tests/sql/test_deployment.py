@@ -84,14 +84,8 @@ def test_postgres_does_not_compile_the_model_for_a_table_too_small_to_repay_it(w
 @pytest.mark.parametrize("dialect", ["sqlite", "postgres", "mariadb"])
 def test_a_file_with_awkward_text_survives_the_command_line_client(workbench_for, dialect):
     db = workbench_for(dialect)
-    labels = ("a;\n.quit\n\\q\ngo\n", "b' -- /* `\\g :x $$ \"é")
+    labels = ("a;\n.quit\n\\q\ngo\n.", "b' -- /* `\\g :x $$ \"é")
     model = replace(MODEL, network=replace(MODEL.network, target=replace(MODEL.network.target, labels=labels)))
-    if dialect == "mariadb":
-        model = replace(
-            model,
-            network=replace(model.network, target=replace(model.network.target, labels=(labels[0] + ".", labels[1]))),
-        )
-    labels = model.network.target.labels
     file = db.folder / "client.db"
     if dialect == "sqlite":
         db.execute(f"ATTACH '{file}' AS client")

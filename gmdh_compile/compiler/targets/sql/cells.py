@@ -18,7 +18,7 @@ def read_cell(column: Column, cell: str, dialect: Dialect) -> str:
     if isinstance(column, TextCategories):
         return _text_code(column, cell, dialect)
     if isinstance(column, NumberColumn):
-        return _number(cell, dialect, column.name, column.boolean, column.low >= 0 and column.high <= 1)
+        return _number(cell, dialect, column.name, column.boolean, (column.low, column.high) == (0, 1))
     return _number(cell, dialect, column.name, False, set(column.levels) <= {0, 1})
 
 

@@ -12,7 +12,7 @@ from gmdh_compile.compiler.targets.sql.underflow import without_underflow
 from gmdh_compile.errors import InputError
 from gmdh_compile.network.columns import ClassTarget, Label, NumericCategories
 
-# The slots or values that a SELECT passes on, and the SQL of those that it computes.
+# The slots that a SELECT passes on, and the SQL of those that it computes.
 Items = tuple[Sequence[int], dict[int, str]]
 
 

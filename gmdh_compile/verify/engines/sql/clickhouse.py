@@ -16,7 +16,7 @@ class Connection(Database):
 
     def __init__(self, folder: Path, url: str | None) -> None:
         self._file = folder / "rows.parquet"
-        self.connection = chdb.connect(":memory:")
+        self.connection = chdb.connect(":memory:")  # type: ignore[no-untyped-call, unused-ignore]
         # One thread keeps the rows in order.
         self.execute("SET max_threads = 1")
 

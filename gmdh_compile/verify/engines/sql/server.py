@@ -25,9 +25,10 @@ class Server(Database):
         if url is None:
             raise EngineAbsentError(f"{title} needs a server: add --db {self.dialect}://USER@HOST/DATABASE")
         address = parse_url(url)
+        failures: tuple[type[Exception], ...] = (*self.errors, OSError, ValueError)
         try:
             self.connection = self._open(dict(address.settings))
-        except (*self.errors, OSError, ValueError) as error:
+        except failures as error:
             raise InputError(f"cannot connect to {title}: {first_line(address.censored(str(error)))}") from None
 
     @abstractmethod

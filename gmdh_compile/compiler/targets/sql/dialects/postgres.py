@@ -59,7 +59,7 @@ class Postgres(Dialect):
         return " OFFSET 0"
 
     def chain(self, chain: Chain) -> Outermost:
-        """A subquery for each row, so that filters and joins pick rows first."""
+        """A subquery for each row, so that a filter picks rows first."""
         listed = ", ".join(map(" AS ".join, zip(chain.results, chain.result_names, strict=True)))
         # JIT would compile for seconds. The second branch yields nothing, but the planner expects 1,000 rows of it,
         # and so charges LIMIT 1 a thousandth of the cost: JIT then waits for a table that repays it.

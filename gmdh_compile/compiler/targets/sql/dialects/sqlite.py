@@ -48,7 +48,7 @@ class SQLite(Dialect):
         return " LIMIT -1 OFFSET 0"
 
     def chain(self, chain: Chain) -> Outermost:
-        """A subquery for each row, so that filters and joins pick rows first. JSON lets it return several values."""
+        """A subquery for each row, so that a filter picks rows first. JSON lets it return several values."""
         # JSON's own functions would round the numbers.
         printed = (f"printf('{','.join(['%!.18g'] * len(part))}', {', '.join(part)})" for part in few(chain.results))
         listed = " || ',' || ".join(printed)
