@@ -96,15 +96,10 @@ class Chunk:
     marks: Mapping[str, str | None] = field(default_factory=dict)
 
     def split(self) -> list[Chunk]:
-        """Parts of nearly equal size. They depend on the shape alone, so the same table always gives the same sums."""
-        count = ceil(self.n_rows / block_rows(len(self.columns)))
-        if count <= 1:
-            return [self]
-        count += count % 2
-        edges = [self.n_rows * k // count for k in range(count + 1)]
-        return [self._part(slice(*pair)) for pair in pairwise(edges)]
+        edges = block_edges(self.n_rows, len(self.columns))
+        return [self] if len(edges) == 2 else [self.part(slice(*pair)) for pair in pairwise(edges)]
 
-    def _part(self, rows: slice) -> Chunk:
+    def part(self, rows: slice) -> Chunk:
         whole = self.columns
         columns: Mapping[str, Raw]
         columns = {name: raw[rows] for name, raw in (whole.others if isinstance(whole, Matrix) else whole).items()}
@@ -139,3 +134,10 @@ class Chunk:
 
 def block_rows(n_columns: int) -> int:
     return min(max(BLOCK_CELLS // max(n_columns, 1), MIN_BLOCK_ROWS), MAX_BLOCK_ROWS)
+
+
+def block_edges(n_rows: int, n_columns: int) -> list[int]:
+    """Blocks of nearly equal size. They depend on the shape alone, so the same table always gives the same sums."""
+    count = ceil(n_rows / block_rows(n_columns))
+    count = 1 if count <= 1 else count + count % 2
+    return [n_rows * k // count for k in range(count + 1)]

@@ -174,10 +174,10 @@ def _from_objects(values: Any) -> Raw:
     try:
         return _without_views(arrow.whole(pa.array(values, from_pandas=True)))
     except (pa.ArrowException, OverflowError, TypeError, ValueError):  # mixed types: read them as a file's cells
-        return arrow.from_words(["" if _is_absent(cell) else str(cell) for cell in values])
+        return arrow.from_words(["" if is_absent(cell) else str(cell) for cell in values])
 
 
-def _is_absent(cell: Any) -> bool:
+def is_absent(cell: Any) -> bool:
     is_nan = isinstance(cell, float | np.floating) and bool(np.isnan(cell))
     return is_nan or cell is None or type(cell).__name__ in ("NAType", "NaTType")
 
@@ -187,3 +187,6 @@ def _without_views(array: Raw) -> Raw:
     if is_categorical(array):
         return pa.DictionaryArray.from_arrays(array.indices, _without_views(array.dictionary))
     return array.cast(arrow.STRING) if pa.types.is_string_view(array.type) else array
+
+
+_is_absent = is_absent

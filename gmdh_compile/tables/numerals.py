@@ -95,4 +95,4 @@ def why_not_a_number(cell: str, mark: str | None) -> str:
     other = OTHER_MARK[mark or "."]
     if arrow.matching(text, NUMERAL[other])[0]:
         return f"does not have the column's decimal mark: correct the cell, or say --decimal '{other}'"
-    return "is not a number: correct or empty the cell, or fit with --categorical or --ignore for this column"
+    return "is not a number: correct or empty the cell, or fit with --ignore or --categorical (categorical= in Python)"

@@ -99,7 +99,7 @@ class FileTable(Table):
     """Files one after another. Folders named key=value between `root` and a file add a column to it."""
 
     def __init__(self, sources: Sequence[Source], root: Path) -> None:
-        self._sources, self.advice = sources, sources[0].advice
+        self.sources, self.advice = sources, sources[0].advice
         self._partitions = [_partitions(source, root) for source in sources]
         self._in_memory = sum(source.size for source in sources) <= MEMORY_BYTES
         self._remembered: dict[tuple[str, ...], list[Chunk]] = {}
@@ -107,22 +107,22 @@ class FileTable(Table):
 
     @property
     def names(self) -> Sequence[str]:
-        return [*self._sources[0].names, *self._partitions[0]]
+        return [*self.sources[0].names, *self._partitions[0]]
 
     @property
     def notes(self) -> Sequence[str]:
-        notes = [note for source in self._sources for note in source.notes.values()]
+        notes = [note for source in self.sources for note in source.notes.values()]
         return notes if len(notes) <= 8 else [*notes[:7], f"There are {len(notes) - 7:,} more such notes on the files."]
 
     def stored_kinds(self, names: Sequence[str]) -> dict[str, Kind]:
-        first = self._sources[0].stored_kinds
+        first = self.sources[0].stored_kinds
         known = (name for name in names if name in first)
         return {
-            name: first[name] for name in known if all(s.stored_kinds.get(name) == first[name] for s in self._sources)
+            name: first[name] for name in known if all(s.stored_kinds.get(name) == first[name] for s in self.sources)
         }
 
     def declared_categorical(self, names: Sequence[str]) -> set[str]:
-        return self._sources[0].categorical.intersection(names)
+        return self.sources[0].categorical.intersection(names)
 
     def chunks(self, names: Sequence[str], jobs: int) -> Blocks[Chunk]:
         if not self._in_memory:
@@ -135,7 +135,7 @@ class FileTable(Table):
         return remembered([part for chunk in narrowed for part in chunk.split()], jobs)
 
     def expect_passes(self, kinds: Mapping[str, Kind], jobs: int) -> None:
-        is_slow = not self._in_memory and any(source.is_text for source in self._sources)
+        is_slow = not self._in_memory and any(source.is_text for source in self.sources)
         if is_slow and not (self._spool and self._spool.holds(kinds)):
             # Without room for the copy, passes are only slower.
             with suppress(OSError):
@@ -146,11 +146,11 @@ class FileTable(Table):
 
     def _stream(self, names: Sequence[str]) -> Iterator[Chunk]:
         start = 0
-        for source, partitions in zip(self._sources, self._partitions, strict=True):
+        for source, partitions in zip(self.sources, self._partitions, strict=True):
             try:
                 spellings = match_names(names, [*source.names, *partitions])
             except InputError as error:
-                raise InputError(f"{source.label} differs from {self._sources[0].label}: {error}") from None
+                raise InputError(f"{source.label} differs from {self.sources[0].label}: {error}") from None
             chunks = source.chunks([own for own in spellings.values() if own not in partitions])
             for chunk in _joined(list(chunks)) if self._in_memory else chunks:
                 columns = {key: pa.repeat(arrow.word(value), chunk.n_rows) for key, value in partitions.items()}

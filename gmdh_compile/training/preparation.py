@@ -25,7 +25,7 @@ from gmdh_compile.training.survey.selection import looks_like_key, select_column
 from gmdh_compile.training.survey.summary import Summary, Survey
 
 IGNORED = "named by --ignore"
-DATES = "dates or times; add a number such as the month, or say --use for categories"
+DATES = "dates or times; add a number such as the month, or say --use (use= in Python) for categories"
 
 
 @dataclass(frozen=True)
@@ -131,7 +131,7 @@ def _outcomes(table: Table, roles: Roles, kind: Kind, jobs: int) -> tuple[Outcom
     if roles.labels is None:
         target, note = choose_target(table, roles.target, kind, roles.task, jobs)
         is_empty = isinstance(target, ClassTarget) and not target.labels
-        return Outcomes(unmeasured(target.name) if is_empty else target, roles.weight), [note]
+        return Outcomes(unmeasured(target.name) if is_empty else target, roles.weight), [note] if note else []
     if len(roles.labels) > MAX_CLASSES:
         raise InputError(f"the target has {len(roles.labels):,} classes; the limit is {MAX_CLASSES:,}")
     return Outcomes(ClassTarget(roles.target, roles.labels), roles.weight, coded=True), []

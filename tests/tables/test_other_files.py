@@ -10,7 +10,7 @@ import pytest
 from gmdh_compile.errors import InputError
 from gmdh_compile.network.columns import NumericCategories
 from gmdh_compile.tables import opening
-from gmdh_compile.tables.files import delimited
+from gmdh_compile.tables.files import delimited, parquet
 from gmdh_compile.tables.opening import open_table
 from gmdh_compile.tables.options import ReadOptions
 from gmdh_compile.tables.sampling import sample_rows
@@ -119,6 +119,7 @@ def test_streaming_gives_the_dataset_that_memory_does(long_files, monkeypatch):
     remembered = prepared(open_table(long_files[0]), holdout=0.2)
     monkeypatch.setattr(opening, "MEMORY_BYTES", 0)
     monkeypatch.setattr(delimited, "PIECE_CHARACTERS", 50_001)
+    monkeypatch.setattr(parquet, "RUN_CELLS", 30_000)
     for path in long_files:
         streamed = prepared(open_table(path), holdout=0.2)
         assert streamed.fingerprint == remembered.fingerprint

@@ -118,14 +118,14 @@ def test_labels_keep_their_type_and_spelling(tmp_path, cells, roles, labels):
     assert repr(result.dataset.target.labels) == repr(labels)
     assert sum(result.dataset.class_counts) == 3 * sum(cell != "NA" for cell in cells)
     assert rows_of(result.dataset.batches).y[0] == len(labels) - 1
-    assert result.notes[0].startswith("Task: classification")
+    assert any(note.startswith("Task: classification") for note in result.notes) == (not roles)
 
 
 @pytest.mark.parametrize(("y", "task"), [(ROW % 6, None), (ROW % 2, "regression")])
 def test_other_numbers_mean_regression(y, task):
     result = beside(X**2, y=y, task=task)
     assert (result.dataset.target.mean, result.dataset.target.spread) == pytest.approx((y.mean(), y.std()))
-    assert result.notes[0].startswith("Task: regression")
+    assert any(note.startswith("Task: regression") for note in result.notes) == (task is None)
 
 
 def test_statistics_across_blocks_are_weighted_and_survive_a_large_mean():

@@ -27,7 +27,7 @@ def copy_notes(dataset: Dataset) -> list[str]:
         return []
     return [
         f"{quoted(dataset.columns[k].name)} is a copy of the target, perhaps in other units or words, so the model "
-        "will only repeat it. Unless it is known at the time of predicting, leave it out with --ignore."
+        "will only repeat it. Unless it is known at the time of predicting, leave it out (--ignore)."
         for k in _copies(dataset, dataset.sample(SAMPLE_ROWS), suspects, MIN_CORRELATION)
     ]
 

@@ -61,16 +61,15 @@ def check_magnitude(block: Block, name: str, values: Floats) -> None:
 
 
 def choose_target(table: Table, name: str, kind: Kind, task: Task | None, jobs: int) -> tuple[Target, str]:
-    """The target, and a note that says which task it means."""
-    regression = f"Task: regression, to predict the number in {quoted(name)}"
+    """The target, and a note that says which task was chosen if none was given."""
     if task == "regression":
-        return unmeasured(name), f"{regression}."
+        return unmeasured(name), ""
     if kind == "date" and task is None:
         raise InputError(f"the target {quoted(name)} holds dates: turn them into numbers, such as days since a start")
     values = _count_values(table, name, "text" if kind == "date" else kind, jobs)
     if kind == "number" and task is None and not values.counts.keys() <= {0, 1}:
         hint = " (for classes, say --task classification)" if len(values.counts) <= FEW_VALUES else ""
-        return unmeasured(name), f"{regression}{hint}."
+        return unmeasured(name), f"Task: regression, to predict the number in {quoted(name)}{hint}."
     if values.overflowed:
         raise InputError(
             f"the target {quoted(name)} has more than the limit of {MAX_CLASSES:,} classes; "
@@ -81,9 +80,9 @@ def choose_target(table: Table, name: str, kind: Kind, task: Task | None, jobs: 
         labels = [*sorted(group[0].strip(PADDING) for group in values.spellings())]
     else:
         labels = _typed_labels(sorted(values.counts), kind, _count_values(table, name, "text", jobs))
-    hint = " (for a number, say --task regression)" if kind == "number" and task is None else ""
+    hint = " (for a number, say --task regression)" if kind == "number" else ""
     note = f"Task: classification of {quoted(name)} into {len(labels)} classes: {listed(list(map(str, labels)))}{hint}."
-    return ClassTarget(name, tuple(labels)), note
+    return ClassTarget(name, tuple(labels)), "" if task else note
 
 
 def _count_values(table: Table, name: str, kind: Kind, jobs: int) -> ValueCounts:

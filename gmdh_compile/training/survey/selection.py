@@ -28,7 +28,8 @@ YEARS = range(1500, 2201)
 # Fewer values than this may all differ by chance.
 MIN_DISTINCT = 8
 LONGEST_KEY = 64
-EMPTY, CONSTANT = "no values", "constant; --use overrules"
+OVERRULE = "; --use (use= in Python) overrules"
+EMPTY, CONSTANT = "no values", f"constant{OVERRULE}"
 
 
 def looks_like_key(name: str) -> bool:
@@ -53,10 +54,10 @@ def select_columns(
         elif low == high and not numbers.has_gaps[k]:
             verdicts[name] = LeftOut(name, CONSTANT)
         elif named and numbers.counts_rows[k] and _is_counter(name, low, high):
-            suspects[name] = LeftOut(name, "a row counter; --use overrules", not UNNAMED.fullmatch(name))
+            suspects[name] = LeftOut(name, f"a row counter{OVERRULE}", not UNNAMED.fullmatch(name))
         elif numbers.distinct[k] and summary.training_rows >= MIN_DISTINCT and high - low + 1 >= summary.training_rows:
             suspects[name] = LeftOut(
-                name, "an identifier by its name and values; --use overrules", not UNNAMED.fullmatch(name)
+                name, f"an identifier by its name and values{OVERRULE}", not UNNAMED.fullmatch(name)
             )
 
     for name, values in zip(survey.categories, summary.categories, strict=True):
@@ -90,7 +91,7 @@ def _as_unique_text(name: str, values: ValueCounts) -> LeftOut | None:
     if distinct < (2 if looks_like_key(name) else MIN_DISTINCT) or distinct < share * values.total:
         return None
     is_key = not values.gaps and max(map(len, values.counts)) <= LONGEST_KEY and not UNNAMED.fullmatch(name)
-    overrule = "" if values.overflowed else "; --use overrules"
+    overrule = "" if values.overflowed else OVERRULE
     return LeftOut(name, f"an identifier or free text, different in nearly every row{overrule}", is_key)
 
 
