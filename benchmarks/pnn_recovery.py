@@ -10,9 +10,9 @@ Test error is the median over the draws of the RMSE on 1,000 new rows, whose noi
 
 import argparse
 import json
+import math
 import subprocess
 import time
-import warnings
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from itertools import combinations_with_replacement
@@ -41,9 +41,8 @@ def classic(x, y):
 def ria(x, y, n_jobs=1):
     import gmdh
 
-    # It warns when there are fewer candidates than k_best.
-    warnings.simplefilter("ignore")
-    return gmdh.Ria().fit(x, y, k_best=16, test_size=0.2, n_jobs=n_jobs)
+    # It crashes if asked to keep more models than there are pairs of inputs.
+    return gmdh.Ria().fit(x, y, k_best=min(16, math.comb(x.shape[1], 2)), test_size=0.2, n_jobs=n_jobs)
 
 
 def projected(x, predictions, noise):
@@ -122,7 +121,6 @@ def report_example_2(python, draws):
 
 def report_speed(python, draws):
     heading("Example 1", "slowest of 5 fits, seconds")
-    pnn(*example_1(0)[:2], max_power=1)
     for settings in ({"max_power": 4}, {}, {"max_power": 4, "robust": True}, {"robust": True}):
         fit = partial(pnn, n_jobs=-1, **settings)
         slowest = max(seconds(fit, example_1(FIRST_SEED + k, outliers=3 * ("robust" in settings)))[0] for k in range(5))
@@ -148,6 +146,8 @@ def main():
     parser.add_argument("reports", nargs="*", default=list(REPORTS), help=", ".join(REPORTS))
     parser.add_argument("--draws", type=int, default=100)
     args = parser.parse_args()
+    # Imports are made once, before any timing or worker.
+    pnn(*example_1(0)[:2], max_power=1)
     for name in args.reports:
         REPORTS[name](args.peer_python, args.draws)
 

@@ -79,6 +79,13 @@ def test_every_function_is_printed_from_its_formula(function, sign):
     assert_text_predicts(model_of(Network(columns, TARGET, features, (neuron,), head)))
 
 
+def test_a_lookup_is_a_sum_of_indicators():
+    column = TextCategories("town", (("Ely",), ("St Ives", "st ives")))
+    head = Head((0,), ((1.0,),), (0.0,), "none", None)
+    model = model_of(Network((column,), TARGET, (Feature("lookup", 0, (0.0, -1.5, 2.0, 3.0)),), (), head))
+    assert body(equations(model))[0] == "Z(town) = -1.5*town{St Ives|st ives} + 2*missing(town) + 3*unseen(town)"
+
+
 def renamed(words):
     """A model whose columns, categories and labels are these words."""
     model = random_model(5, neurons=3, classes=3, numbers=2)

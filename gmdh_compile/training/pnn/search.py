@@ -10,7 +10,7 @@ from gmdh_compile.training.pnn.problem import Problem
 from gmdh_compile.training.pnn.restarts import on_few_rows, without_weak_terms
 
 # Small tables need many models to find the right one, and can afford them. The budget is in cells of all folds.
-MIN_BEAM, MAX_BEAM, BEAM_BUDGET = 1, 8, 200_000
+MAX_BEAM, MAX_BEAM_WITHOUT_FOLDS, BEAM_BUDGET = 8, 32, 200_000
 MAX_ROUNDS = 4
 # A move's robust loss is only estimated, so more models are converged than the beam keeps.
 ROBUST_SURPLUS = 2
@@ -24,8 +24,8 @@ class Search:
     def __init__(self, problem: Problem) -> None:
         self._problem = problem
         cells = problem.held_out.size * (len(problem.x) + 10)
-        self._width = int(np.clip(BEAM_BUDGET // cells, MIN_BEAM, MAX_BEAM))
         folds = np.arange(len(problem.held_out))
+        self._width = int(np.clip(BEAM_BUDGET // cells, 1, MAX_BEAM if len(folds) > 1 else MAX_BEAM_WITHOUT_FOLDS))
         self._beams = [converge(problem, folds, np.zeros((len(folds), 0, 1), np.int64), problem.fold_weights)]
 
     def run(self, power: int, max_terms: int, enough: Callable[[list[Models]], bool]) -> list[Models]:

@@ -34,9 +34,9 @@ class Printer:
         return self.notation.call(function, *arguments)
 
     def indicator(self, column: CategoryColumn, code: int) -> str:
-        if code >= column.missing_code:
-            return self.call("missing" if code == column.missing_code else "unseen", self.notation.name(column.name))
         assert isinstance(column, TextCategories | NumericCategories)
+        if code >= len(column.levels):
+            return self.call("missing" if code == column.missing_code else "unseen", self.notation.name(column.name))
         self._used.add("indicator")
         level = column.levels[code]
         return self.notation.category(column.name, level if isinstance(level, tuple) else [level])
