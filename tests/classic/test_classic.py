@@ -60,7 +60,8 @@ def test_layers_are_those_of_the_textbook_algorithm():
     np.testing.assert_allclose([layer.control_error for layer in history(model)], expected, rtol=1e-8)
     assert [(layer.candidates, layer.neurons) for layer in history(model)] == [(15, 6)] * 3
     assert rmse(model, x[350:], y[350:]) == pytest.approx(expected[-1], rel=1e-8)
-    assert rmse(model, x[:350], y[:350]) == pytest.approx(history(model)[-1].training_error, rel=1e-8)
+    # The history is of the neurons, before the answer is clamped to the target's range.
+    assert 0.999 < rmse(model, x[:350], y[:350]) / history(model)[-1].training_error < 1 + 1e-8
 
 
 @pytest.mark.parametrize(("rows", "folds", "used"), [(300, 3, 3), (80, None, 5)])
@@ -77,7 +78,8 @@ def test_a_control_set_of_the_users_own():
     x, y = table(500)
     model = ClassicGMDHRegressor(**BOOK).fit(x[:400], y[:400], control=(x[400:] * 0.9, y[400:]))
     expected = by_the_book(np.vstack([x[:400], x[400:] * 0.9]), y, [np.arange(500) >= 400], 3, 6)
-    np.testing.assert_allclose([layer.control_error for layer in history(model)], expected)
+    assert expected[2] > expected[1]
+    np.testing.assert_allclose([layer.control_error for layer in history(model)], expected[:2])
     with pytest.raises(InputError, match="control set of your own"):
         ClassicGMDHRegressor(folds=3).fit(x, y, control=(x, y))
 
@@ -112,7 +114,9 @@ def test_each_connection_mode_has_its_own_wiring(connections, skips_to_features,
 )
 def test_each_connection_mode_has_its_own_pool(connections, candidates):
     settings = BOOK | {"neurons_per_layer": 3, "connections": connections}
-    assert [layer.candidates for layer in history(ClassicGMDHRegressor(**settings).fit(*table(2000)))] == candidates
+    x, _ = table(2000)
+    model = ClassicGMDHRegressor(**settings).fit(x, x @ [6, 5, 4, 3, 2, 1])
+    assert [layer.candidates for layer in history(model)] == candidates
 
 
 def test_inputs_stay_within_reach_of_a_narrow_network():

@@ -50,7 +50,7 @@ class _Member:
 
 def _tuned(draft: Draft, examples: Examples, rng: np.random.Generator) -> Fit:
     steps = int(np.clip(EPOCHS * len(examples) / BATCH_ROWS, *STEPS))
-    return fit_head(tune(fit_head(draft, examples), examples, steps, DECAY, rng), examples)
+    return fit_head(tune(fit_head(draft, examples).draft, examples, steps, DECAY, rng), examples)
 
 
 def train_committee(

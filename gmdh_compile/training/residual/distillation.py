@@ -14,8 +14,8 @@ from gmdh_compile.training.residual.inputs import Inputs
 from gmdh_compile.training.residual.synthetic import rows_nearby
 from gmdh_compile.training.residual.tuning import tune
 
-# Made-up rows: this many for each real one, and at most this many in all.
-ROWS_EACH, MADE_ROWS = 30, 20_000
+# Made-up rows: this many for each real one, and at most this many rows and cells in all.
+ROWS_EACH, MADE_ROWS, MADE_CELLS = 30, 20_000, 3_000_000
 # On real rows the lesson is this far from the committee's answer towards the truth.
 TRUTH = 0.5
 # Each pruning keeps this share of the neurons.
@@ -47,7 +47,7 @@ def distil(
         return fit_head(draft, lessons, by_evidence=False)
 
     def tuned(draft: Draft, steps: int) -> Fit:
-        return refitted(tune(refitted(draft), lessons, steps, 0.0, rng))
+        return refitted(tune(draft, lessons, steps, 0.0, rng))
 
     fit, lowest = refitted(replace(committee.draft, ridge=ridge)), np.inf
     while size := fit.draft.size:
@@ -62,13 +62,13 @@ def distil(
     if size:
         for _ in range(CHALLENGES):
             draft, _ = grow(fit, lessons, max(3, int(CHALLENGED * size)), rng)
-            fit = refitted(prune(tuned(draft, steps), size))
+            fit = refitted(prune(tuned(refitted(draft).draft, steps), size))
         fit = tuned(fit.draft, steps * LAST_STEPS // STEPS)
     return thin_head(fit, allowance * len(lessons) / 4)
 
 
 def _lessons(committee: Draft, examples: Examples, inputs: Inputs, rng: np.random.Generator) -> Examples:
-    count = min(ROWS_EACH * len(examples), MADE_ROWS)
+    count = min(ROWS_EACH * len(examples), MADE_ROWS, MADE_CELLS // len(examples.inputs))
     made, sources = rows_nearby(examples.inputs, inputs.columns, inputs.continuous, count, rng)
     rows = np.hstack([examples.inputs, made])
     parts = np.array_split(rows, 1 + rows.shape[1] // 4096, axis=1)

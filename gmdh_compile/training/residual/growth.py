@@ -5,9 +5,10 @@ import numpy as np
 from gmdh_compile.arrays import Floats, Singles
 from gmdh_compile.training.residual import kernels
 from gmdh_compile.training.residual.candidates import propose
+from gmdh_compile.training.residual.curvature import curvature_of, invert
 from gmdh_compile.training.residual.draft import Draft
 from gmdh_compile.training.residual.examples import Examples
-from gmdh_compile.training.residual.head import ROUNDING, Fit, curvature_of
+from gmdh_compile.training.residual.head import Fit
 
 # Candidates are compared with one another on this many rows, and with the residual on all.
 SEARCH_ROWS = 3000
@@ -40,15 +41,14 @@ def grow(fit: Fit, examples: Examples, count: int, rng: np.random.Generator) -> 
     times = n_rows / len(bends)
     root = np.sqrt(bends * np.float32(times))
     candidates *= root
-    floor = ROUNDING * len(sample) * float(root @ root)
     # Only the part of a candidate that the present nodes cannot express is worth anything.
     cross = np.dot(sample * root, candidates.T)
-    curvature = curvature_of(sample, root * root) + np.diag(draft.ridge)
-    projection = np.dot(np.linalg.inv(curvature), cross)
+    covariance, penalty = invert(curvature_of(sample, root * root), draft.ridge)
+    projection = np.dot(covariance, cross)
     pull -= projection.T @ (np.dot(fit.values, errors) - draft.ridge * draft.head[score])
     ridge = float(draft.ridge[-1]) if draft.size else float(np.median(draft.ridge[1:]))
     # A narrow candidate may have rows that the sample missed.
-    least = ridge + floor + 2 * (times - 1) * float(bends.mean())
+    least = ridge + float(penalty[0]) + 2 * (times - 1) * float(bends.mean())
     chosen = _pick_greedily(candidates, cross, projection, pull, least, count)
     return draft.adding(wires[chosen], params[:, chosen], ridge), len(wires)
 
@@ -66,6 +66,8 @@ def _pick_greedily(
         best = int(np.argmax(gains))
         length = np.sqrt(max(norms[best], least))
         overlap = (np.dot(candidates, candidates[best]) - cross[:, best] @ projection - basis[:, best] @ basis) / length
+        # No overlap can exceed a candidate's length, but rounding says otherwise among near copies.
+        overlap = np.sign(overlap) * np.minimum(np.abs(overlap), np.sqrt(norms.clip(0)))
         pull, norms = pull - overlap * pull[best] / length, norms - overlap**2
         chosen.append(best)
         basis = np.vstack([basis, overlap])

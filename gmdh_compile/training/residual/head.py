@@ -4,14 +4,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gmdh_compile.arrays import Floats, Singles
+from gmdh_compile.arrays import Floats, Mask, Singles
+from gmdh_compile.training.residual.curvature import curvature_of, invert
 from gmdh_compile.training.residual.draft import Draft
 from gmdh_compile.training.residual.examples import Examples
 
 # The curvature of a classifier's head comes from at most this many rows, over all of its scores.
 CURVATURE_ROWS = 24_000
-ROUNDING, RUN_ROWS = 1e-7, 1024
-RIDGE_RANGE = (1e-4, 1e4)
+RIDGE_RANGE = (1e-4, 1e6)
+SPLIT = 1
 # The noise estimate charges each neuron this many degrees of freedom for its own coefficients.
 NEURON_FREEDOM = 3
 
@@ -29,16 +30,6 @@ class Fit:
         return np.dot(self.draft.head, self.values)
 
 
-def curvature_of(values: Singles, weight: Singles) -> Floats:
-    """Σ weight·v·vᵀ over the rows, raised enough to stay positive definite in spite of float32 products."""
-    total = np.eye(len(values)) * (ROUNDING * len(values) * weight.sum(dtype=float))
-    # Rounding grows with the length of a sum, so runs are added in float64.
-    for start in range(0, len(weight), RUN_ROWS):
-        scaled = values[:, start : start + RUN_ROWS] * np.sqrt(weight[start : start + RUN_ROWS])
-        total += np.dot(scaled, scaled.T)
-    return total
-
-
 def fit_head(draft: Draft, examples: Examples, steps: int = 1, by_evidence: bool = True) -> Fit:
     """Newton steps on the head. With `by_evidence`, each also moves the ridges towards their most probable values."""
     values, n_rows = draft.values(examples.inputs), len(examples)
@@ -48,8 +39,7 @@ def fit_head(draft: Draft, examples: Examples, steps: int = 1, by_evidence: bool
         errors, bends = examples.slopes(scores)
         if step == 0 or examples.loss != "squared":
             curvature = np.array([curvature_of(values[:, :used], bend[:used]) for bend in bends]) * (n_rows / used)
-        covariance = np.linalg.inv(curvature + np.diag(draft.ridge))
-        penalty = draft.ridge + ROUNDING * len(values) * curvature[:, 0, 0].mean()
+        covariance, penalty = invert(curvature, draft.ridge)
         move = np.einsum("sij,sj->si", covariance, np.dot(errors, values.T) - draft.ridge * draft.head)
         draft = draft.with_head(draft.head + move * _step_length(draft, examples, scores, values, move))
         if by_evidence:
@@ -80,13 +70,23 @@ def _ridge_by_evidence(fit: Fit, examples: Examples, penalty: Floats) -> Floats:
     if not examples.classify:
         errors, bends = examples.slopes(fit.scores)
         freedom = max(n_rows - determined.sum() - NEURON_FREEDOM * draft.size, 0.2 * n_rows)
-        noise = float(np.sum(errors**2 / bends, dtype=float)) / freedom
+        noise = float(np.sum(errors**2 / bends, dtype=float)) / freedom + 1e-12
     ridge = draft.ridge.copy()
-    for group in (slice(1, draft.n_inputs), slice(draft.n_inputs, None)):
+    nodes = np.arange(len(ridge))
+    inputs = (nodes > 0) & (nodes < draft.n_inputs)
+    # A few strong inputs among many idle ones would otherwise leave the idle ones free to fit noise.
+    strong = stands_out(removal_costs(fit) / noise, draft.n_inputs, len(draft.head)) & (draft.n_inputs > SPLIT)
+    for group in (inputs & strong, inputs & ~strong, nodes >= draft.n_inputs):
         if (size := sizes[group].sum()) > 1e-20:
             best = noise * determined[group].sum() / size
-            ridge[group] = np.clip(best, ridge[group] / 4, ridge[group] * 4).clip(*RIDGE_RANGE)
+            ridge[group] = np.clip(np.clip(best, (now := np.median(ridge[group])) / 8, now * 8), *RIDGE_RANGE)
     return ridge
+
+
+def stands_out(chi_squares: Floats, trials: int, freedom: int = 1) -> Mask:
+    """Which statistics exceed what chance would give in so many trials, but for about one time in twenty."""
+    surprise = np.log(trials) + 1
+    return np.asarray(chi_squares > freedom - 1 + 2 * np.sqrt((freedom - 1) * surprise) + 2 * surprise)
 
 
 class _Surgery:
@@ -97,9 +97,7 @@ class _Surgery:
         self.kept = np.ones(self.head.shape[1], bool)
 
     def costs(self) -> Floats:
-        """The rise in the summed loss from removing each node's weights."""
-        variances = np.einsum("sii->si", self.covariance).clip(1e-30)
-        return np.where(self.kept, np.sum(self.head**2 / variances, axis=0), np.inf)
+        return np.where(self.kept, _costs(self.head, self.covariance), np.inf)
 
     def remove(self, node: int) -> None:
         row = self.covariance[:, node].copy()
@@ -110,7 +108,12 @@ class _Surgery:
 
 
 def removal_costs(fit: Fit) -> Floats:
-    return _Surgery(fit).costs()
+    """The rise in the summed loss from removing each node's weights."""
+    return _costs(fit.draft.head.astype(float), fit.covariance)
+
+
+def _costs(head: Floats, covariance: Floats) -> Floats:
+    return np.asarray(np.sum(head**2 / np.einsum("sii->si", covariance).clip(1e-30), axis=0))
 
 
 def prune(fit: Fit, size: int) -> Draft:

@@ -26,8 +26,8 @@ INDICATOR_SPREAD = 0.35
 MIN_ORDERED_LEVELS, ORDERED_SCORES = 4, 3
 # Predictions may pass the training range of the target by this share of its spread.
 OUTPUT_MARGIN = 0.25
+# A long-tailed column also stays plain if the head would miss that form this many times more.
 LINEAR_ODDS = 10
-RESID = 1
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,16 @@ class Inputs:
     @property
     def continuous(self) -> Mask:
         return np.array([False, *(feature.encoding in ("scaled", "squashed") for feature in self.features)])
+
+    def keeping(self, inputs: Mask) -> Inputs:
+        kept = np.flatnonzero(inputs[1:]).tolist()
+        return replace(
+            self,
+            features=tuple(self.features[k] for k in kept),
+            centres=self.centres[kept],
+            scales=self.scales[kept],
+            fold_means={new: self.fold_means[old] for new, old in enumerate(kept) if old in self.fold_means},
+        )
 
     def folds(self, batch: Batch) -> Ints:
         return (draw(batch.rows, self.seed, "control") * FOLDS).astype(np.int64)
@@ -82,6 +92,8 @@ class Inputs:
             p4 * sb * sb,
             p5 * sa * sb,
         ])  # fmt: skip
+        # Training had no more digits than this, and C can then store the coefficients in half the space.
+        params = params.astype(np.float32)
         neurons = tuple(
             Neuron("quadratic2", tuple(wires), tuple(coefficients), (-1.0, 1.0))
             for wires, coefficients in zip((draft.wires - 1).tolist(), params.T.tolist(), strict=True)
@@ -147,7 +159,7 @@ def _with_category_means(inputs: Inputs, dataset: Dataset, sample: Batch) -> Inp
         codes, n_codes = sample.x[index].astype(np.int64), column.unseen_code + 1
         many = column.missing_code > MAX_INDICATORS
         explained = list(wanted[:ORDERED_SCORES]) if column.missing_code >= MIN_ORDERED_LEVELS else []
-        if many and RESID:
+        if many:
             others = examples.inputs[inputs.columns != index]
             gram = np.dot(others, others.T) + np.eye(len(others)) * (1e-4 * len(sample) + len(others) / 4)
             explained += list(wanted - np.linalg.solve(gram, others @ wanted.T).T @ others)

@@ -4,7 +4,9 @@ import numpy as np
 
 from gmdh_compile.arrays import Ints, Mask, Singles
 
-REFERENCE_ROWS, NEIGHBOURS = 1024, 8
+# Rows start from the first SOURCE_ROWS, and find their NEIGHBOURS among the first REFERENCE_ROWS.
+SOURCE_ROWS, REFERENCE_ROWS, NEIGHBOURS = 10_000, 1024, 8
+# The most likely that a column is swapped, and the spread of a slide as a share of the way to the neighbour.
 SWAP, SLIDE = 0.5, 0.3
 
 
@@ -16,7 +18,7 @@ def rows_nearby(
     A row takes some whole columns from a near neighbour, and half of the rows also slide their numbers along the
     line to it. `columns` says which raw column each input encodes.
     """
-    sources = rng.permutation(inputs.shape[1])[:count]
+    sources = np.arange(min(inputs.shape[1], count, SOURCE_ROWS))
     reference = inputs[:, :REFERENCE_ROWS]
     distances = np.sum(reference**2, axis=0) - 2 * np.dot(inputs[:, sources].T, reference)
     k = min(NEIGHBOURS, reference.shape[1])

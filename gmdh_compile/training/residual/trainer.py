@@ -12,6 +12,7 @@ from gmdh_compile.training.residual.committee import train_committee
 from gmdh_compile.training.residual.distillation import distil
 from gmdh_compile.training.residual.examples import Loss
 from gmdh_compile.training.residual.inputs import choose_inputs
+from gmdh_compile.training.residual.screening import screen
 
 # The search for structure sees at most this many rows, and this many cells.
 SAMPLE_ROWS, SAMPLE_CELLS = 60_000, 12_000_000
@@ -26,6 +27,7 @@ def train(dataset: Dataset, max_neurons: int, robust: bool) -> Trained:
     if robust and isinstance(target, NumberTarget):
         target = _robustly_scaled(target, sample.y)
     inputs = choose_inputs(dataset, sample, target, loss)
+    inputs = inputs.keeping(screen(inputs.examples(sample)))
 
     rng = np.random.default_rng(dataset.seed)
     order = rng.permutation(len(sample))

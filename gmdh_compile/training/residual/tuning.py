@@ -8,9 +8,10 @@ from gmdh_compile.arrays import Singles
 from gmdh_compile.training.residual import kernels
 from gmdh_compile.training.residual.draft import Draft, zeros
 from gmdh_compile.training.residual.examples import Examples
-from gmdh_compile.training.residual.head import Fit
 
 BATCH_ROWS = 64
+# The order of the rows repeats after about this many.
+SHUFFLED_ROWS = 10_000
 # The peak rate: about how far one step moves a neuron's output, whose range is 2.
 RATE = 0.01
 # The head's rate is the neurons' times the typical error of a number, or times this for log-odds.
@@ -20,26 +21,25 @@ WHITENING_ROWS = 1024
 CLAMPED_WEIGHT = 0.005
 # Keeps a term that barely varies, such as the square of an indicator, from taking huge steps.
 TERM_FLOORS = np.array([1e-4, 1e-3, 1e-3, 1e-2, 1e-2, 1e-2])
-CLIP = 1e9
 
 
-def tune(fit: Fit, examples: Examples, steps: int, decay: float, rng: np.random.Generator) -> Draft:
+def tune(draft: Draft, examples: Examples, steps: int, decay: float, rng: np.random.Generator) -> Draft:
     """`decay` shrinks the neurons' coefficients, which smooths them against noise."""
-    if not fit.draft.size:
-        return fit.draft
-    draft = replace(fit.draft, params=fit.draft.params.copy(), head=fit.draft.head.copy())
+    if not draft.size:
+        return draft
+    draft = replace(draft, params=draft.params.copy(), head=draft.head.copy())
     (n_scores, nodes), n_rows = draft.head.shape, len(examples)
-    sample = fit.values[:, :WHITENING_ROWS]
+    sample = draft.values(examples.inputs[:, :WHITENING_ROWS])
     scores = np.dot(draft.head, sample)
     limit = examples.limit(scores)
     errors = np.minimum(np.abs(examples.wanted[:, :WHITENING_ROWS] - scores), limit)
     scale = LOG_ODDS_SCALE if examples.classify else np.sqrt(np.mean(errors**2))
     # A short warm-up, then down to 0, so that the last steps average the noise away.
     elapsed = (np.arange(steps, dtype=np.float32) + 0.5) / steps
-    shuffles = 1 + min(steps * BATCH_ROWS, 30_000) // n_rows
+    shuffles = 1 + min(steps * BATCH_ROWS, SHUFFLED_ROWS) // n_rows
     kernels.adam(
         examples.table,
-        np.concatenate([rng.permutation(n_rows) for _ in range(shuffles)]),
+        rng.permuted(np.tile(np.arange(n_rows), (shuffles, 1)), axis=1).ravel(),
         RATE * np.minimum(10 * elapsed, 1) * (1 - elapsed),
         draft.wires,
         draft.params,
@@ -49,7 +49,7 @@ def tune(fit: Fit, examples: Examples, steps: int, decay: float, rng: np.random.
         (draft.ridge * BATCH_ROWS / n_rows).astype(np.float32),
         np.float32(decay),
         examples.classify,
-        min(limit, np.float32(CLIP * scale)),
+        limit,
         zeros(n_scores + 1 + nodes, BATCH_ROWS),
         zeros(nodes, BATCH_ROWS),
         zeros(n_scores, BATCH_ROWS),
