@@ -11,8 +11,7 @@ from sklearn.utils.validation import column_or_1d
 from gmdh_compile.arrays import Floats
 from gmdh_compile.errors import InputError
 from gmdh_compile.network.columns import Label
-from gmdh_compile.tables.frames import _is_absent as is_absent
-from gmdh_compile.tables.frames import as_table
+from gmdh_compile.tables.frames import as_table, is_absent
 from gmdh_compile.tables.names import alike
 from gmdh_compile.tables.table import Table
 from gmdh_compile.training.preparation import Roles

@@ -53,7 +53,7 @@ class _Compiled:
 
 class NetworkEstimator(BaseEstimator, ABC):  # type: ignore[misc]
     categorical: Columns
-    use: Columns = None
+    use: Columns
     random_state: int
     n_jobs: int | None
     _measures_importances: ClassVar[bool] = False
@@ -83,7 +83,7 @@ class NetworkEstimator(BaseEstimator, ABC):  # type: ignore[misc]
         if given.classes is not None:
             self.classes_ = given.classes
         for note in fitted.notes:
-            if not note.startswith("Task:") and given.table.named:
+            if given.table.named:
                 warnings.warn(note, stacklevel=3)
         return self
 
@@ -96,9 +96,10 @@ class NetworkEstimator(BaseEstimator, ABC):  # type: ignore[misc]
         self.model_, self._compiled = model, _Compiled(model.network)
         self.network_, self.n_neurons_ = model.network, len(model.network.neurons)
         self.n_features_in_ = len(model.training.offered)
-        vars(self).pop("feature_names_in_", None)
         if model.training.named_columns:
             self.feature_names_in_ = np.array(model.training.offered, object)
+        elif hasattr(self, "feature_names_in_"):
+            del self.feature_names_in_
         if isinstance(target := model.network.target, ClassTarget):
             self.classes_ = np.array(target.labels, object if isinstance(target.labels[0], str) else None)
 
@@ -113,7 +114,8 @@ class NetworkEstimator(BaseEstimator, ABC):  # type: ignore[misc]
         names = column_names(X)
         if names is not None and not training.named_columns and not set(names) & set(training.offered):
             X, names = np.asarray(X, object), None
-        if names is None and len(shape := getattr(X, "shape", ())) == 2 and shape[1] != self.n_features_in_:
+        shape: Sequence[int] = getattr(X, "shape", ())
+        if names is None and len(shape) == 2 and shape[1] != self.n_features_in_:
             raise InputError(
                 f"X has {shape[1]} features, but {type(self).__name__} is expecting "
                 f"{self.n_features_in_} features as input"

@@ -78,6 +78,8 @@ def frame_chunk(frame: Any, names: Sequence[str], start: int) -> Chunk:
 
 
 def _memory_table(data: Any, names: Sequence[str] | None, extra: Mapping[str, Any]) -> MemoryTable:
+    if hasattr(data, "toarray"):
+        raise InputError("sparse matrices are not supported: convert with .toarray()")
     if isinstance(data, Mapping):
         return MemoryTable({**{str(name): column for name, column in data.items()}, **extra})
     if hasattr(data, "iloc") and data.ndim == 2:
@@ -122,8 +124,6 @@ def _from_array(array: Any, names: Sequence[str], extra: Mapping[str, Any], name
 
 
 def _two_dimensional(data: Any) -> Any:
-    if hasattr(data, "toarray"):
-        raise InputError("sparse matrices are not supported: convert with .toarray()")
     if isinstance(data, np.ma.MaskedArray):
         data = np.ma.filled(data.astype(float), np.nan)
     try:
@@ -187,6 +187,3 @@ def _without_views(array: Raw) -> Raw:
     if is_categorical(array):
         return pa.DictionaryArray.from_arrays(array.indices, _without_views(array.dictionary))
     return array.cast(arrow.STRING) if pa.types.is_string_view(array.type) else array
-
-
-_is_absent = is_absent

@@ -9,11 +9,12 @@ from numba import njit
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def kernel(*, reorder: bool = False, variant: object = None) -> Callable[[Function], Function]:
+def kernel(*, reorder: bool = False, variant: object = None, **more: Any) -> Callable[[Function], Function]:
     """Compile on first use, keep the result on disk, and let other threads run meanwhile.
 
     `reorder` lets sums be taken in any order, as vectorising them requires. A closure passes what it closes over as
     `variant`, which gives it files of its own, so that processes compiling side by side cannot mix them up.
+    `more` options go to Numba.
     """
 
     def compiled(function: Function) -> Function:
@@ -23,6 +24,8 @@ def kernel(*, reorder: bool = False, variant: object = None) -> Callable[[Functi
             "nogil": True,
             "error_model": "numpy",
             "fastmath": reorder and {"reassoc", "contract"},
+            "no_cfunc_wrapper": True,
+            **more,
         }
         try:
             return cast(Function, njit(cache=True, **options)(function))

@@ -36,7 +36,8 @@ class NormalEquations(NamedTuple):
     def gain(self, coefficients: Floats) -> Floats:
         """How far any coefficients lower each response's sum of squares on these rows [responses, problems]."""
         gain = np.zeros(self.right.shape[1:])
-        _add_gain(*map(np.ascontiguousarray, (*self, coefficients)), gain)
+        gram, right, coefficients = map(np.ascontiguousarray, (*self, coefficients))
+        _add_gain(gram, right, coefficients, gain)
         return gain
 
 

@@ -22,7 +22,9 @@ def model(frame):
     return GMDHRegressor(max_neurons=8).fit(*frame)
 
 
-@pytest.mark.parametrize("estimator", [GMDHRegressor(max_neurons=8), ClassicGMDHRegressor(max_layers=3), PNNRegressor()])
+@pytest.mark.parametrize(
+    "estimator", [GMDHRegressor(max_neurons=8), ClassicGMDHRegressor(max_layers=3), PNNRegressor()]
+)
 def test_a_saved_model_loads_as_the_same_estimator(estimator, frame, tmp_path):
     estimator.fit(*frame).save(tmp_path / "model.json")
     loaded = load(tmp_path / "model.json")

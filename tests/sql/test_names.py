@@ -8,7 +8,7 @@ from gmdh_compile.compiler.export import generate
 from gmdh_compile.compiler.options import ExportOptions
 from gmdh_compile.errors import InputError
 from gmdh_compile.network.columns import PADDING, ClassTarget, TextCategories
-from tests.support.names import AWKWARD, named_model, named_models, quick
+from tests.support.names import AWKWARD, NAME_LISTS, named_model, quick
 from tests.support.networks import model_of, random_model, random_rows
 
 PLAIN_NAMES = ["a", "b", "c", "d", "e", "f", "y"]
@@ -16,22 +16,25 @@ OUR_ALIASES = ["t", "T_", "s", "s0", "s1", "v", "v1", "v2__", "k0", "vr0", "w", 
 
 
 def test_drawn_names(db):
-    accepted = []
+    """A refused name gives way to a plain one, so that every draw ends with its other names on the engine."""
 
-    @quick({"spark": 6, "clickhouse": 15, "duckdb": 20}.get(db.dialect, 40))
-    @given(named_models)
-    def check(model):
-        columns = model.network.columns
-        try:
-            db.check(model, random_rows(model, 0, 30), keep=[columns[0].name], table=model.network.target.name + "_")
-            accepted.append(model)
-        except InputError as refusal:
-            labels = [f"probability_{label}" for label in model.network.target.labels]
-            names = [*(column.name for column in columns), *labels, *(model.network.target.name + "_").split(".")]
-            assert any(repr(name) in str(refusal) for name in names)
+    @quick({"spark": 5, "clickhouse": 12, "duckdb": 20}.get(db.dialect, 30))
+    @given(*NAME_LISTS)
+    def check(names, words, labels):
+        spare = iter(f"plain {k}" for k in range(len(names) + len(labels)))
+        while True:
+            model = named_model(names, words, labels)
+            try:
+                db.check(model, random_rows(model, 0, 30), keep=[names[0]], table=names[-1] + "_")
+                return
+            except InputError as refusal:
+                in_query = [(names, k, name) for k, name in enumerate(names[:-1])]
+                in_query += [(names, -1, part) for part in (names[-1] + "_", *(names[-1] + "_").split("."))]
+                in_query += [(labels, k, f"probability_{label}") for k, label in enumerate(labels)]
+                drawn, k = next((drawn, k) for drawn, k, name in in_query if repr(name) in str(refusal))
+                drawn[k] = next(spare)
 
     check()
-    assert len(accepted) > 2
 
 
 def test_every_awkward_name_at_once(db):

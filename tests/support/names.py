@@ -46,9 +46,9 @@ def named_model(names, words, labels):
     return model_of(replace(network, columns=tuple(columns), target=ClassTarget(names[-1], tuple(sorted(labels)))))
 
 
-named_models = st.builds(
-    named_model,
+NAME_LISTS = (
     st.lists(NAMES, min_size=7, max_size=7, unique=True),
     st.lists(WORDS, min_size=4, max_size=4, unique=True),
     st.lists(WORDS, min_size=2, max_size=3, unique=True),
 )
+named_models = st.builds(named_model, *NAME_LISTS)

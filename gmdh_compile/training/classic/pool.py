@@ -87,7 +87,7 @@ class Pool:
     def ancestors(self, wanted: Mask) -> list[Mask]:
         """Which members of the first pool, and of each one after it, the wanted members of this one depend on."""
         needed = [wanted]
-        for layer, size in zip(self.layers[::-1], [*map(len, (self.features, *self.layers))][-2::-1], strict=True):
+        for layer, size in zip(self.layers[::-1], [len(self.features), *map(len, self.layers)][-2::-1], strict=True):
             own, carried = np.split(needed[-1], [len(layer.neurons)])
             needed.append(np.zeros(size, bool))
             needed[-1][size - layer.carried :] = carried
@@ -115,7 +115,7 @@ class Rows:
         self.edges = np.array([0, len(batch) - np.count_nonzero(control), len(batch)])
         self.response = responses(target, batch.y)[score].take(self._order)
         self.weighted = bool((batch.weight != 1).any())
-        self.weight = batch.weight.take(self._order) if self.weighted else np.require(batch.weight, None, "CW")
+        self.weight = batch.weight.take(self._order) if self.weighted else np.require(batch.weight, None, ("C", "W"))
 
     def values(self, pool: Pool) -> Floats:
         """[members, rows]"""

@@ -59,7 +59,7 @@ def design_of(problem: Problem, terms: Ints) -> Floats:
 
 def solve(gram: Floats, right: Floats) -> Floats:
     """By LAPACK, since compiling the kernel that the other trainers share takes longer than a small table's fit."""
-    return np.linalg.solve(gram + np.eye(gram.shape[1]) * (RIDGE * gram + 1e-200), right)
+    return np.asarray(np.linalg.solve(gram + np.eye(gram.shape[1]) * (RIDGE * gram + 1e-200), right))
 
 
 def residuals(design: Floats, weight: Floats, y: Floats) -> Floats:

@@ -35,7 +35,7 @@ def propose(
     if not odds.any():
         return draft.wires[:0], draft.params[:, :0]
     drawn = _Draws(odds, spreads, min(max(MIN_WINDOW, MIN_WINDOW_ROWS / n_rows), 0.4), rng)
-    pool = rng.choice(len(odds), min(POOL, np.count_nonzero(odds)), replace=False, p=odds)
+    pool = rng.choice(len(odds), min(POOL, int(np.count_nonzero(odds))), replace=False, p=odds)
     shapes = [_best_pairs(pool, values, errors, bends), drawn.ramps(), drawn.slopes(), drawn.bumps(values, errors)]
     return _through_windows(_Shapes(*map(np.concatenate, zip(*shapes, strict=True))), values)
 

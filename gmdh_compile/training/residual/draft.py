@@ -40,7 +40,7 @@ class Draft:
         return values
 
     def scores(self, inputs: Singles) -> Singles:
-        return np.dot(self.head, self.values(inputs))
+        return np.asarray(np.dot(self.head, self.values(inputs)))
 
     def terms(self, values: Singles) -> Singles:
         """What each coefficient multiplies [neurons, 6, rows]."""

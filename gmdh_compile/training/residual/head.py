@@ -27,7 +27,7 @@ class Fit:
 
     @property
     def scores(self) -> Singles:
-        return np.dot(self.draft.head, self.values)
+        return np.asarray(np.dot(self.draft.head, self.values))
 
 
 def fit_head(draft: Draft, examples: Examples, steps: int = 1, by_evidence: bool = True) -> Fit:

@@ -116,7 +116,7 @@ def choose_inputs(dataset: Dataset, sample: Batch, target: Target, loss: Loss) -
 
 
 def _with_tails_squashed(blank: Inputs, features: list[Feature], sample: Batch) -> list[Feature]:
-    """A long tail lends a few rows great leverage, so the plain form stays only if the target is clearly linear in it."""
+    """A long tail lends a few rows great leverage, so the plain form stays only if the target is linear in it."""
     tails = {f: tail for f in features if f.encoding == "scaled" and (tail := squashed(f, sample.x[f.column]))}
     if not tails:
         return features
@@ -126,7 +126,9 @@ def _with_tails_squashed(blank: Inputs, features: list[Feature], sample: Batch) 
     noise = 1.0 if examples.classify else examples.mean_square(fit.scores)
     worth = defaultdict(float, zip(both.features, removal_costs(fit)[1:].tolist(), strict=True))
     linear = {f for f, tail in tails.items() if worth[f] > LINEAR_ODDS * max(worth[tail], noise)}
-    return [tails[f] if f in tails and f not in linear else f for f in features] + [tails[f] for f in tails if f in linear]
+    return [tails[f] if f in tails and f not in linear else f for f in features] + [
+        tails[f] for f in tails if f in linear
+    ]
 
 
 def _extended(inputs: Inputs, features: list[Feature], fold_means: dict[Feature, Floats], sample: Batch) -> Inputs:

@@ -5,27 +5,21 @@ the coefficients `params[:, k]`, and is clamped to [-1, 1]. Callers allocate eve
 """
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
 
 import numpy as np
 from numba import njit
 
 from gmdh_compile.arrays import Ints, Singles
 from gmdh_compile.network.functions import quadratic2
-
-Function = TypeVar("Function", bound=Callable[..., Any])
+from gmdh_compile.training.kernels import kernel
 
 ZERO, ONE = np.float32(0), np.float32(1)
 # Adam's running means of the gradient and of its square forget at these rates.
 FORGET_MEAN, FORGET_SQUARE = np.float32(0.1), np.float32(0.01)
 
 
-def compiled(function: Function) -> Function:
-    # Without Numba's reference counting, taking a row of an array costs nothing.
-    options = {"fastmath": True, "nogil": True, "cache": True, "error_model": "numpy", "_nrt": False}
-    return cast(Function, njit(**options, no_cfunc_wrapper=True)(function))
-
-
+# Without Numba's reference counting, taking a row of an array costs nothing.
+compiled = kernel(fastmath=True, _nrt=False)
 quadratic: Callable[..., np.float32] = njit(inline="always")(quadratic2)
 
 
