@@ -23,20 +23,27 @@ DAMPING = 1e-3
 SOLVER_STEPS = 60
 
 
-def fit_to_all_rows(draft: Draft, dataset: Dataset, inputs: Inputs, sample: Examples) -> Draft:
-    sample = sample.take(np.arange(min(len(sample), CURVATURE_ROWS)))
-    limit, rng = sample.limit(draft.scores(sample.inputs)), np.random.default_rng(dataset.seed)
+def fit_to_all_rows(draft: Draft, dataset: Dataset, inputs: Inputs, sample: Batch) -> Draft:
+    rng = np.random.default_rng(dataset.seed)
+    steering = inputs.examples(sample).take(rng.permutation(len(sample))[:CURVATURE_ROWS])
+    sums_for = partial(_loss_and_gradient, inputs, steering.limit(draft.scores(steering.inputs)))
+    # On the sample, the draft's gradient is what its regularisation held back. It stays held back.
+    start, held_back = _coefficients(draft), sums_for(draft, sample)[1:]
     trial, lowest, damping = draft, np.inf, DAMPING
     for done in range(PASSES):
         dataset.progress("Fitting to all rows", done / PASSES)
-        sums = dataset.batches.reduce(partial(_loss_and_gradient, trial, inputs, limit)) / dataset.n_rows
-        if sums[0] < lowest:
-            draft, lowest, gradient = trial, sums[0], sums[1:]
+        sums = dataset.batches.reduce(partial(sums_for, trial))
+        if (loss := sums[0] + 2 * held_back @ (_coefficients(trial) - start)) < lowest:
+            draft, lowest, gradient = trial, loss, (sums[1:] - held_back) / dataset.n_rows
         else:
             damping *= 30
         if done + 1 < PASSES:
-            trial = _stepped(draft, gradient, sample, damping, rng)
+            trial = _stepped(draft, gradient, steering, damping, rng)
     return draft
+
+
+def _coefficients(draft: Draft) -> Floats:
+    return np.concatenate([draft.params.ravel(), draft.head.ravel()], dtype=float)
 
 
 def _gradient(draft: Draft, values: Singles, errors: Singles) -> tuple[Floats, Singles]:
@@ -46,13 +53,13 @@ def _gradient(draft: Draft, values: Singles, errors: Singles) -> tuple[Floats, S
     return np.concatenate([by_params.ravel(), by_head.ravel()], dtype=float), flow
 
 
-def _loss_and_gradient(draft: Draft, inputs: Inputs, limit: np.float32, batch: Batch) -> Floats:
+def _loss_and_gradient(inputs: Inputs, limit: np.float32, draft: Draft, batch: Batch) -> Floats:
     examples, sums = inputs.examples(batch), np.zeros(1 + draft.params.size + draft.head.size)
     for start in range(0, len(examples), RUN_ROWS):
         run = examples.take(np.arange(start, min(start + RUN_ROWS, len(examples))))
         values = draft.values(run.inputs)
         scores = np.dot(draft.head, values)
-        sums[0] += run.losses(scores).sum(dtype=float)
+        sums[0] += run.descended_loss(scores, limit)
         sums[1:] += _gradient(draft, values, run.slopes(scores, limit)[0])[0]
     return sums
 

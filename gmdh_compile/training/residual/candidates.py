@@ -8,6 +8,7 @@ from gmdh_compile.arrays import Floats, Ints, Singles
 from gmdh_compile.training.moments import pair_moments, pairs
 from gmdh_compile.training.residual import kernels
 from gmdh_compile.training.residual.draft import Draft
+from gmdh_compile.training.residual.examples import Examples
 
 # Each layer is a stage of a query and of an ONNX graph, and deeper networks were no more accurate.
 MAX_DEPTH = 6
@@ -27,14 +28,21 @@ class _Shapes(NamedTuple):
 
 
 def propose(
-    draft: Draft, values: Singles, score: int, errors: Singles, bends: Singles, n_rows: int, rng: np.random.Generator
+    draft: Draft,
+    examples: Examples,
+    values: Singles,
+    score: int,
+    errors: Singles,
+    bends: Singles,
+    rng: np.random.Generator,
 ) -> tuple[Ints, Singles]:
-    """Wires and coefficients, from a sample of `n_rows` real rows with one score's slopes."""
+    """Wires and coefficients, from the values of the first examples and one score's slopes."""
     spreads = values[:, :QUANTILE_ROWS].std(axis=1)
+    spreads[draft.n_inputs - examples.n_blends : draft.n_inputs] = 0
     odds = _odds(draft, score, spreads)
     if not odds.any():
         return draft.wires[:0], draft.params[:, :0]
-    drawn = _Draws(odds, spreads, min(max(MIN_WINDOW, MIN_WINDOW_ROWS / n_rows), 0.4), rng)
+    drawn = _Draws(odds, spreads, min(max(MIN_WINDOW, MIN_WINDOW_ROWS / len(examples)), 0.4), rng)
     pool = rng.choice(len(odds), min(POOL, int(np.count_nonzero(odds))), replace=False, p=odds)
     shapes = [_best_pairs(pool, values, errors, bends), drawn.ramps(), drawn.slopes(), drawn.bumps(values, errors)]
     return _through_windows(_Shapes(*map(np.concatenate, zip(*shapes, strict=True))), values)

@@ -10,8 +10,7 @@ from gmdh_compile.training.residual.draft import Draft
 from gmdh_compile.training.residual.examples import Examples
 from gmdh_compile.training.residual.growth import grow
 from gmdh_compile.training.residual.head import Fit, fit_head, prune, thin_head
-from gmdh_compile.training.residual.inputs import Inputs
-from gmdh_compile.training.residual.synthetic import rows_nearby
+from gmdh_compile.training.residual.synthetic import Origins, rows_nearby
 from gmdh_compile.training.residual.tuning import tune
 
 # Made-up rows: this many for each real one, and at most this many rows and cells in all.
@@ -31,12 +30,12 @@ RIDGE = 1e-5
 def distil(
     committee: Committee,
     examples: Examples,
-    inputs: Inputs,
+    origins: Origins,
     max_neurons: int,
     rng: np.random.Generator,
     progress: Progress,
 ) -> Draft:
-    lessons = _lessons(committee.draft, examples, inputs, rng)
+    lessons = _lessons(committee.draft, examples, origins, rng)
     expected = committee.control_loss**2 if examples.loss == "robust" else committee.control_loss
     allowance = TOLERANCE * expected * min(1, np.sqrt(1000 / len(examples)))
     # Nothing here is noisy enough to need a ridge, but it keeps weights from growing only to cancel.
@@ -67,13 +66,14 @@ def distil(
     return thin_head(fit, allowance * len(lessons) / 4)
 
 
-def _lessons(committee: Draft, examples: Examples, inputs: Inputs, rng: np.random.Generator) -> Examples:
+def _lessons(committee: Draft, examples: Examples, origins: Origins, rng: np.random.Generator) -> Examples:
     count = min(ROWS_EACH * len(examples), MADE_ROWS, MADE_CELLS // len(examples.inputs))
-    made, sources = rows_nearby(examples.inputs, inputs.columns, inputs.continuous, count, rng)
+    made, sources = rows_nearby(examples.inputs, origins, count, rng)
     rows = np.hstack([examples.inputs, made])
     parts = np.array_split(rows, 1 + rows.shape[1] // 4096, axis=1)
     wanted = examples.predictions(np.hstack([committee.scores(part) for part in parts]))
     if committee.size and examples.loss != "robust":
         wanted[:, : len(examples)] += TRUTH * (examples.wanted - wanted[:, : len(examples)])
     weight = np.r_[examples.weight, examples.weight[sources]]
-    return Examples(rows, wanted, weight, "log" if examples.classify else "squared").take(rng.permutation(len(weight)))
+    lessons = Examples(rows, wanted, weight, "log" if examples.classify else "squared", examples.n_blends)
+    return lessons.take(rng.permutation(len(weight)))

@@ -57,6 +57,11 @@ class Draft:
         """How many times each node is read by a neuron."""
         return np.bincount(self.wires.ravel(), minlength=len(self.ridge))
 
+    def in_use(self) -> Mask:
+        """The constant, every neuron, and the inputs that something reads."""
+        nodes = np.arange(len(self.ridge))
+        return np.asarray((nodes == 0) | (nodes >= self.n_inputs) | self.head.any(axis=0) | (self.readers() > 0))
+
     def adding(self, wires: Ints, params: Singles, ridge: float) -> Draft:
         return Draft(
             np.vstack([self.wires, wires]),

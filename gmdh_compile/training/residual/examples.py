@@ -29,6 +29,8 @@ class Examples:
     wanted: Singles  # [scores, rows]: the standardised number, or the classes' probabilities
     weight: Singles  # about 1 on average
     loss: Loss
+    # The last so many inputs are linear blends of others, which the head may read but no neuron.
+    n_blends: int = 0
 
     def __len__(self) -> int:
         return len(self.weight)
@@ -42,6 +44,11 @@ class Examples:
     @property
     def classify(self) -> bool:
         return self.loss == "log"
+
+    @property
+    def tamed(self) -> Singles:
+        """The responses, for a least-squares fit that gross errors must not sway."""
+        return self.wanted.clip(-GROSS_ERROR, GROSS_ERROR) if self.loss == "robust" else self.wanted
 
     @cached_property
     def table(self) -> Singles:
@@ -78,6 +85,13 @@ class Examples:
         top = scores.max(axis=0, initial=0 if len(scores) == 1 else -np.inf)
         total = np.exp(scores - top).sum(axis=0) + (np.exp(-top) if len(scores) == 1 else 0)
         return np.asarray(2 * self.weight * (np.log(total) + top - (self.wanted * scores).sum(axis=0)))
+
+    def descended_loss(self, scores: Singles, limit: np.float32) -> float:
+        """The summed loss that `slopes` descends. For a robust fit it is Huber's."""
+        if self.loss != "robust":
+            return float(self.losses(scores).sum(dtype=float))
+        errors = np.abs(self.wanted - scores, dtype=float)
+        return float(np.sum(self.weight * errors.clip(max=limit) * (2 * errors - errors.clip(max=limit))))
 
     def mean_loss(self, scores: Singles) -> float:
         return float(self.losses(scores).mean(dtype=float))

@@ -24,7 +24,7 @@ def grow(fit: Fit, examples: Examples, count: int, rng: np.random.Generator) -> 
     score = int(rng.choice(len(misfit), p=misfit / misfit.sum()))
     errors, bends = all_errors[score], all_bends[score, :SEARCH_ROWS]
     sample = np.ascontiguousarray(fit.values[:, :SEARCH_ROWS])
-    wires, params = propose(draft, sample, score, errors[:SEARCH_ROWS], bends, n_rows, rng)
+    wires, params = propose(draft, examples, sample, score, errors[:SEARCH_ROWS], bends, rng)
     if not len(wires):
         return draft, 0
 

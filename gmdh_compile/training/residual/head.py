@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gmdh_compile.arrays import Floats, Mask, Singles
+from gmdh_compile.arrays import Floats, Singles
 from gmdh_compile.training.residual.curvature import curvature_of, invert
 from gmdh_compile.training.residual.draft import Draft
 from gmdh_compile.training.residual.examples import Examples
@@ -12,7 +12,6 @@ from gmdh_compile.training.residual.examples import Examples
 # The curvature of a classifier's head comes from at most this many rows, over all of its scores.
 CURVATURE_ROWS = 24_000
 RIDGE_RANGE = (1e-4, 1e6)
-SPLIT = 1
 # The noise estimate charges each neuron this many degrees of freedom for its own coefficients.
 NEURON_FREEDOM = 3
 
@@ -72,21 +71,11 @@ def _ridge_by_evidence(fit: Fit, examples: Examples, penalty: Floats) -> Floats:
         freedom = max(n_rows - determined.sum() - NEURON_FREEDOM * draft.size, 0.2 * n_rows)
         noise = float(np.sum(errors**2 / bends, dtype=float)) / freedom + 1e-12
     ridge = draft.ridge.copy()
-    nodes = np.arange(len(ridge))
-    inputs = (nodes > 0) & (nodes < draft.n_inputs)
-    # A few strong inputs among many idle ones would otherwise leave the idle ones free to fit noise.
-    strong = stands_out(removal_costs(fit) / noise, draft.n_inputs, len(draft.head)) & (draft.n_inputs > SPLIT)
-    for group in (inputs & strong, inputs & ~strong, nodes >= draft.n_inputs):
+    for group in (slice(1, draft.n_inputs), slice(draft.n_inputs, None)):
         if (size := sizes[group].sum()) > 1e-20:
             best = noise * determined[group].sum() / size
             ridge[group] = np.clip(np.clip(best, (now := np.median(ridge[group])) / 8, now * 8), *RIDGE_RANGE)
     return ridge
-
-
-def stands_out(chi_squares: Floats, trials: int, freedom: int = 1) -> Mask:
-    """Which statistics exceed what chance would give in so many trials, but for about one time in twenty."""
-    surprise = np.log(trials) + 1
-    return np.asarray(chi_squares > freedom - 1 + 2 * np.sqrt((freedom - 1) * surprise) + 2 * surprise)
 
 
 class _Surgery:

@@ -17,6 +17,7 @@ from gmdh_compile.training.features import MAX_INDICATORS, plain_features, squas
 from gmdh_compile.training.residual.draft import Draft
 from gmdh_compile.training.residual.examples import Examples, Loss
 from gmdh_compile.training.residual.head import fit_head, removal_costs
+from gmdh_compile.training.residual.synthetic import Origins
 from gmdh_compile.training.splits import draw
 
 FOLDS = 5
@@ -46,12 +47,9 @@ class Inputs:
     seed: int
 
     @property
-    def columns(self) -> Ints:
-        return np.array([-1, *(feature.column for feature in self.features)])
-
-    @property
-    def continuous(self) -> Mask:
-        return np.array([False, *(feature.encoding in ("scaled", "squashed") for feature in self.features)])
+    def origins(self) -> Origins:
+        continuous = [feature.encoding in ("scaled", "squashed") for feature in self.features]
+        return Origins(np.array([-1, *(feature.column for feature in self.features)]), np.array([False, *continuous]))
 
     def keeping(self, inputs: Mask) -> Inputs:
         kept = np.flatnonzero(inputs[1:]).tolist()
@@ -155,14 +153,14 @@ def _with_category_means(inputs: Inputs, dataset: Dataset, sample: Batch) -> Inp
     if all(column.missing_code < MIN_ORDERED_LEVELS for column in categories.values()):
         return inputs
     examples, folds = inputs.examples(sample), inputs.folds(sample)
-    wanted = examples.wanted.astype(float).clip(*((-5, 5) if inputs.loss == "robust" else (None, None)))
+    wanted = examples.tamed.astype(float)
     features, fold_means = [], {}
     for index, column in categories.items():
         codes, n_codes = sample.x[index].astype(np.int64), column.unseen_code + 1
         many = column.missing_code > MAX_INDICATORS
         explained = list(wanted[:ORDERED_SCORES]) if column.missing_code >= MIN_ORDERED_LEVELS else []
         if many:
-            others = examples.inputs[inputs.columns != index]
+            others = examples.inputs[inputs.origins.columns != index]
             gram = np.dot(others, others.T) + np.eye(len(others)) * (1e-4 * len(sample) + len(others) / 4)
             explained += list(wanted - np.linalg.solve(gram, others @ wanted.T).T @ others)
         for response in explained:

@@ -1,5 +1,7 @@
 """Make rows that look like new ones from the same source, for a small network to learn a committee's answers on."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from gmdh_compile.arrays import Ints, Mask, Singles
@@ -10,14 +12,25 @@ SOURCE_ROWS, REFERENCE_ROWS, NEIGHBOURS = 10_000, 1024, 8
 SWAP, SLIDE = 0.5, 0.3
 
 
-def rows_nearby(
-    inputs: Singles, columns: Ints, continuous: Mask, count: int, rng: np.random.Generator
-) -> tuple[Singles, Ints]:
+class Origins(NamedTuple):
+    """For each input, the raw column that it encodes, or -1, and whether it takes values between those seen."""
+
+    columns: Ints
+    continuous: Mask
+
+    def narrowed(self, kept: Ints, n_blends: int) -> "Origins":
+        return Origins(
+            np.r_[self.columns[kept], np.full(n_blends, -1)], np.r_[self.continuous[kept], np.ones(n_blends, bool)]
+        )
+
+
+def rows_nearby(inputs: Singles, origins: Origins, count: int, rng: np.random.Generator) -> tuple[Singles, Ints]:
     """New inputs, and the row that each started from.
 
     A row takes some whole columns from a near neighbour, and half of the rows also slide their numbers along the
-    line to it. `columns` says which raw column each input encodes.
+    line to it.
     """
+    columns, continuous = origins
     sources = np.arange(min(inputs.shape[1], count, SOURCE_ROWS))
     reference = inputs[:, :REFERENCE_ROWS]
     distances = np.sum(reference**2, axis=0) - 2 * np.dot(inputs[:, sources].T, reference)

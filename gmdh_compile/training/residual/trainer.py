@@ -12,7 +12,7 @@ from gmdh_compile.training.residual.committee import train_committee
 from gmdh_compile.training.residual.distillation import distil
 from gmdh_compile.training.residual.examples import Loss
 from gmdh_compile.training.residual.inputs import choose_inputs
-from gmdh_compile.training.residual.screening import screen
+from gmdh_compile.training.residual.screening import narrow
 
 # The search for structure sees at most this many rows, and this many cells.
 SAMPLE_ROWS, SAMPLE_CELLS = 60_000, 12_000_000
@@ -27,18 +27,21 @@ def train(dataset: Dataset, max_neurons: int, robust: bool) -> Trained:
     if robust and isinstance(target, NumberTarget):
         target = _robustly_scaled(target, sample.y)
     inputs = choose_inputs(dataset, sample, target, loss)
-    inputs = inputs.keeping(screen(inputs.examples(sample)))
 
     rng = np.random.default_rng(dataset.seed)
     order = rng.permutation(len(sample))
     examples, folds = inputs.examples(sample).take(order), inputs.folds(sample)[order]
-    committee = train_committee(examples, folds, max_neurons, rng, dataset.jobs, dataset.progress)
-    draft = distil(committee, examples, inputs, max_neurons, rng, dataset.progress)
+    narrowing = narrow(examples)
+    searched, origins = narrowing.examples, inputs.origins.narrowed(narrowing.kept, len(narrowing.blends))
+    committee = train_committee(searched, folds, max_neurons, rng, dataset.jobs, dataset.progress)
+    draft = narrowing.widened(distil(committee, searched, origins, max_neurons, rng, dataset.progress))
     if len(sample) < dataset.n_rows:
         # SciPy's solvers take a tenth of a second to import, which a small table would notice.
         from gmdh_compile.training.residual.all_rows import fit_to_all_rows
 
-        draft = fit_to_all_rows(draft, dataset, inputs, examples)
+        used = draft.in_use()
+        draft, inputs = draft.keeping(used), inputs.keeping(used[: draft.n_inputs])
+        draft = fit_to_all_rows(draft, dataset, inputs, sample)
 
     unit = target.spread if isinstance(target, NumberTarget) else 1.0
     history = tuple(_in_units(layer, unit) for layer in committee.history)
