@@ -19,17 +19,16 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.synthetic import friedman_rows
+
 SIZES = ("1000x16", "100000x30", "20000x100")
 CONTROL = 0.2
 
 
 def write_table(rows, columns, folder):
-    """Friedman's first function with noise 1. Columns past the fifth are irrelevant."""
-    rng = np.random.default_rng(0)
-    x = rng.random((rows, columns))
-    y = 10 * np.sin(np.pi * x[:, 0] * x[:, 1]) + 20 * (x[:, 2] - 0.5) ** 2 + 10 * x[:, 3] + 5 * x[:, 4]
+    x, y = friedman_rows(rows, columns, np.random.default_rng(0))
     np.save(folder / "x.npy", x)
-    np.save(folder / "y.npy", y + rng.normal(size=rows))
+    np.save(folder / "y.npy", y)
 
 
 def fastest(fit, seconds):
@@ -81,7 +80,7 @@ def ours(folder):
 
 
 def measure(python, side, folder):
-    command = [python, __file__, python, "--side", side, "--folder", str(folder)]
+    command = [python, "-m", __spec__.name, python, "--side", side, "--folder", str(folder)]
     return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
 
 

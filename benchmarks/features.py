@@ -10,12 +10,12 @@ The peer is default LightGBM, with pandas to read and write files and m2cgen to 
 """
 
 import argparse
-import os
-import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
+
+from benchmarks.processes import ProcessFailedError, run_python
 
 # Rows, number columns, levels of each category column, and classes (0 for a number).
 SHAPES = {
@@ -116,7 +116,7 @@ def peer_call(feature, with_files):
 
 
 def work(task, subject, interface=None):
-    """The body of a child process. The parent stays small, because a child's peak memory starts from its parent's."""
+    """The body of a child process."""
     if task == "table":
         write_table(subject)
         return
@@ -132,17 +132,11 @@ def measure(folder, side, subject, interface):
         arguments = ["-m", "gmdh_compile", *COMMANDS[subject].split()]
     else:
         arguments = ["-m", "benchmarks.features", "--work", side, subject, interface]
-    environment = os.environ | {"PYTHONPATH": str(Path(__file__).resolve().parents[1])}
-    with (folder / "log").open("w") as log:
-        start = time.perf_counter()
-        child = subprocess.Popen([sys.executable, *arguments], cwd=folder, env=environment, stdout=log, stderr=log)
-        _, child.returncode, usage = os.wait4(child.pid, 0)
-        seconds = time.perf_counter() - start
-    if child.returncode:
-        return "failed: " + "".join((folder / "log").read_text().splitlines()[-1:])[:100]
-    if interface == "python":
-        seconds = float((folder / "seconds").read_text())
-    return seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
+    try:
+        seconds, megabytes = run_python(arguments, folder)
+    except ProcessFailedError as failure:
+        return f"failed: {str(failure)[:100]}"
+    return float((folder / "seconds").read_text()) if interface == "python" else seconds, megabytes
 
 
 def cells(result):

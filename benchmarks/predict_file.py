@@ -18,6 +18,8 @@ import lightgbm
 import numpy as np
 import pandas as pd
 
+from benchmarks.synthetic import friedman
+
 TRAINING_ROWS = 5_000
 OURS = [sys.executable, "-m", "gmdh_compile"]
 PEER = """
@@ -35,8 +37,7 @@ def make_table(rows, seed):
     frame = pd.DataFrame({"id": np.arange(rows)} | {f"x{k}": values for k, values in enumerate(x)})
     frame["region"] = pd.Categorical.from_codes(region, [f"region {k:02}" for k in range(20)])
     frame["plan"] = pd.Categorical.from_codes(plan, ["basic", "family", "premium"])
-    y = 10 * np.sin(np.pi * x[0] * x[1]) + 20 * (x[2] - 0.5) ** 2 + 10 * x[3] + 5 * x[4]
-    return frame, y + np.sin(region) + plan + rng.normal(size=rows)
+    return frame, friedman(x.T) + np.sin(region) + plan + rng.normal(size=rows)
 
 
 def seconds(command, folder):

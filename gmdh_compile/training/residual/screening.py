@@ -8,7 +8,7 @@ from gmdh_compile.arrays import Floats, Ints, Singles
 from gmdh_compile.training.residual.draft import Draft, zeros
 from gmdh_compile.training.residual.examples import Examples
 
-WIDE = 150
+WIDE = 100
 # The most inputs to keep: in all, and for their linear effects.
 KEPT, KEPT_LINEAR = 128, 96
 # Products are tested against this many of the scores, in strips of this many inputs.
