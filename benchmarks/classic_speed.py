@@ -3,8 +3,8 @@
     python -m benchmarks.classic_speed PEER_PYTHON [100000x30 ...]
 
 PEER_PYTHON is an interpreter with `gmdh` 1.0.3, which needs numpy<2. Both sides keep 16 quadratic neurons a layer
-and use the last 20% of the rows as control. The peer has no layer limit, so ours is lifted too, and `default`
-is the same fit with the usual limit of 20 layers.
+and use the last 20% of the rows as control. Ours runs with its defaults, and again with its stopping rule switched
+off, to grow as many layers as the peer did.
 """
 
 import argparse
@@ -56,6 +56,8 @@ def peer(folder):
 
 
 def ours(folder):
+    from unittest.mock import patch
+
     from gmdh_compile.estimators.classic import ClassicGMDHRegressor
 
     def fit(**settings):
@@ -71,17 +73,22 @@ def ours(folder):
     x, y = np.load(folder / "x.npy"), np.load(folder / "y.npy")
     fit()
     figures = {"memory": (peak_bytes() - interpreter) / (x.nbytes + y.nbytes)}
-    for name, limit in (("unlimited", 1000), ("default", 20)):
-        model, seconds = fastest(lambda limit=limit: fit(max_layers=limit), 1)
-        layers = len(model.model_.training.history)
-        figures[name] = {"seconds": seconds, "layers": layers, "error": control_error(model, x, y)}
-    (one, slow), (two, fast) = (fastest(lambda jobs=jobs: fit(n_jobs=jobs), 1) for jobs in (1, 2))
+
+    def timed(**settings):
+        model, seconds = fastest(lambda: fit(**settings), 1)
+        return {"seconds": seconds, "layers": len(model.model_.training.history), "error": control_error(model, x, y)}
+
+    figures["default"] = timed()
+    with patch("gmdh_compile.training.classic.growth.improves", lambda *errors: True):
+        figures["as deep"] = timed(max_layers=json.loads((folder / "peer").read_text())["layers"])
+    (one, slow), (two, fast) = (fastest(lambda jobs=jobs: fit(n_jobs=jobs), 3) for jobs in (1, 2))
     return figures | {"scaling": slow / fast, "same": one.network_ == two.network_}
 
 
 def measure(python, side, folder):
     command = [python, "-m", __spec__.name, python, "--side", side, "--folder", str(folder)]
-    return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+    subprocess.run(command, check=True)
+    return json.loads(Path(folder, side).read_text())
 
 
 def main():
@@ -92,18 +99,18 @@ def main():
     parser.add_argument("--folder", type=Path, help=argparse.SUPPRESS)
     args = parser.parse_args()
     if args.side:
-        print(json.dumps({"peer": peer, "ours": ours}[args.side](args.folder)))
+        (args.folder / args.side).write_text(json.dumps({"peer": peer, "ours": ours}[args.side](args.folder)))
         return
-    print("| table | fit | seconds | layers | control RMSE | speed-up | speed-up per layer |\n" + "| --- " * 7 + "|")
+    print("| table | fit | seconds | layers | control RMSE | speed-up |\n" + "| --- " * 6 + "|")
     resources = ["", "| table | two threads against one | same model | peak memory in tables |", "| --- " * 4 + "|"]
     for size in args.sizes:
         with tempfile.TemporaryDirectory() as folder:
             write_table(*map(int, size.split("x")), Path(folder))
             theirs, mine = measure(args.peer_python, "peer", folder), measure(sys.executable, "ours", folder)
-        for name, fit in (("gmdh", theirs), ("unlimited", mine["unlimited"]), ("default", mine["default"])):
+        for name, fit in (("gmdh", theirs), ("ours", mine["default"]), ("ours, as deep", mine["as deep"])):
             ratio = theirs["seconds"] / fit["seconds"]
             figures = f"{fit['seconds']:.3f} | {fit['layers']} | {fit['error']:.4f} | {ratio:.1f}×"
-            print(f"| {size} | {name} | {figures} | {ratio * fit['layers'] / theirs['layers']:.1f}× |", flush=True)
+            print(f"| {size} | {name} | {figures} |", flush=True)
         resources.append(
             f"| {size} | {mine['scaling']:.2f}× | {'yes' if mine['same'] else 'no'} | {mine['memory']:.1f} |"
         )

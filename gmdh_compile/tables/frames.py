@@ -37,6 +37,9 @@ class MemoryTable(Table):
     def declared_categorical(self, names: Sequence[str]) -> set[str]:
         return {name for name in names if name not in self._matrix.index and is_categorical(self._raw(name))}
 
+    def is_ready(self, kinds: Mapping[str, Kind]) -> bool:
+        return self.stored_kinds(list(self.spellings(list(kinds)).values())) == dict.fromkeys(kinds, "number")
+
     def chunks(self, names: Sequence[str], jobs: int) -> Blocks[Chunk]:
         return remembered(self.chunk(names).split(), jobs)
 

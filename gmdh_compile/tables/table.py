@@ -62,6 +62,10 @@ class Table(ABC):
             kinds |= {own: total.kind(own in codes) for own, total in zip(unknown, tallies, strict=True)}
         return {name: kinds[spellings[name]] for name in names}
 
+    def is_ready(self, kinds: Mapping[str, Kind]) -> bool:
+        """Whether these columns are numbers in memory, so that remembering them would only double them."""
+        return False
+
     def expect_passes(self, kinds: Mapping[str, Kind], jobs: int) -> None:  # noqa: B027
         """These columns will be read many times. A table may prepare for that."""
 

@@ -91,8 +91,9 @@ def prepare(
         raise InputError(f"the table has no column to learn from{reasons or table.advice}")
 
     def batches(source: Table, among_held_out: bool, holdout: Holdout | None) -> Blocks[Batch]:
-        blocks = source.read({column.name: kind_of(column) for column in columns} | outcomes.kinds, jobs)
-        return blocks.map(partial(_batch, columns, outcomes, holdout, among_held_out)).keep()
+        wanted = {column.name: kind_of(column) for column in columns} | outcomes.kinds
+        blocks = source.read(wanted, jobs).map(partial(_batch, columns, outcomes, holdout, among_held_out))
+        return blocks if source.is_ready(wanted) else blocks.keep()
 
     counts = tuple(summary.class_counts.tolist())
     dataset = Dataset(columns, target, batches(table, False, holdout), summary.training_rows, counts, seed, jobs)

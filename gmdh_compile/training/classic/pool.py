@@ -109,9 +109,10 @@ class Rows:
 
     def __init__(self, batch: Batch, split: Split, position: int, target: Target, score: int) -> None:
         control = split.controls(batch.rows)
-        self._x, self._split = np.ascontiguousarray(batch.x), position
+        self._split = position
         self._order = np.argsort(control, kind="stable")
-        self._remembered: dict[int, Floats] = {}
+        # A depth and the pool's values there. At depth 0 they are the batch's columns. Pools only get deeper.
+        self._latest = 0, np.ascontiguousarray(batch.x)
         self.edges = np.array([0, len(batch) - np.count_nonzero(control), len(batch)])
         self.response = responses(target, batch.y)[score].take(self._order)
         self.weighted = bool((batch.weight != 1).any())
@@ -119,17 +120,14 @@ class Rows:
 
     def values(self, pool: Pool) -> Floats:
         """[members, rows]"""
-        depth, remembered = len(pool.layers), self._remembered
-        if depth in remembered:
-            return remembered[depth]
-        if depth - 1 in remembered:
-            values = pool.layers[-1].apply(remembered[depth - 1], self._split)
-        else:
-            values = pool.features.apply(self._x, self._order, pool.needed[0])
-            for layer, wanted in zip(pool.layers, pool.needed[1:], strict=True):
-                values = layer.apply(values, self._split, wanted)
+        depth, values = self._latest
+        if not depth:
+            values = pool.features.apply(values, self._order, pool.needed[0])
+        for k in range(depth, len(pool.layers)):
+            values = pool.layers[k].apply(values, self._split, pool.needed[k + 1] if k + 1 < len(pool.layers) else None)
         # The features would be a second copy of the table.
-        self._remembered = {depth: values} if depth else {}
+        if len(pool.layers) > depth:
+            self._latest = len(pool.layers), values
         return values
 
 

@@ -82,27 +82,27 @@ class _Surgery:
     """Removes head weights one by one, each time moving the others to make up for it."""
 
     def __init__(self, fit: Fit) -> None:
-        self.head, self.covariance = fit.draft.head.astype(float), fit.covariance.copy()
-        self.kept = np.ones(self.head.shape[1], bool)
+        self.head, self.kept = fit.draft.head.astype(float), np.ones(len(fit.draft.ridge), bool)
+        # The covariance is the first one, less the outer product of each of the `_removed` rows with itself.
+        self._first, self._variances = fit.covariance, np.einsum("sii->si", fit.covariance).copy()
+        self._removed, self._count = np.empty_like(fit.covariance), 0
 
     def costs(self) -> Floats:
-        return np.where(self.kept, _costs(self.head, self.covariance), np.inf)
+        return np.where(self.kept, np.sum(self.head**2 / self._variances.clip(1e-30), axis=0), np.inf)
 
     def remove(self, node: int) -> None:
-        row = self.covariance[:, node].copy()
-        shares = row / row[:, node, None].clip(1e-30)
-        self.head -= shares * self.head[:, node, None]
-        self.covariance -= shares[:, :, None] * row[:, None, :]
-        self.kept[node] = False
+        removed = self._removed[:, : self._count]
+        row = self._first[:, node] - (removed[:, None, :, node] @ removed)[:, 0]
+        root = np.sqrt(row[:, node, None].clip(1e-30))
+        row = self._removed[:, self._count] = row / root
+        self.head -= row * self.head[:, node, None] / root
+        self._variances -= row**2
+        self.kept[node], self._count = False, self._count + 1
 
 
 def removal_costs(fit: Fit) -> Floats:
     """The rise in the summed loss from removing each node's weights."""
-    return _costs(fit.draft.head.astype(float), fit.covariance)
-
-
-def _costs(head: Floats, covariance: Floats) -> Floats:
-    return np.asarray(np.sum(head**2 / np.einsum("sii->si", covariance).clip(1e-30), axis=0))
+    return _Surgery(fit).costs()
 
 
 def prune(fit: Fit, size: int) -> Draft:
