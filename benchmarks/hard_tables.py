@@ -1,6 +1,6 @@
 """The default estimators beside a regularised linear model and LightGBM, on awkward tables and unseen ones.
 
-python -m benchmarks.hard_tables [NAME ...] [--draws 5]
+    python -m benchmarks.hard_tables [NAME ...] [--draws 5]
 
 The synthetic tables are scored on 4,000 fresh rows, and scikit-learn's bundled ones on a fifth of their rows.
 """
@@ -19,6 +19,7 @@ from sklearn.linear_model import LogisticRegressionCV, RidgeCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
+from benchmarks import accuracy
 from gmdh_compile import GMDHClassifier, GMDHRegressor
 
 FRESH_ROWS = 4000
@@ -103,12 +104,7 @@ def linear(classify):
 
 
 def error(model, X, y, rows):
-    """The root of the mean squared error, or of the Brier score."""
-    model.fit(X[:rows], y[:rows])
-    truth = y[rows:].to_numpy()
-    if hasattr(model, "predict_proba"):
-        return np.sqrt(np.mean(np.sum((model.predict_proba(X[rows:]) - (truth[:, None] == model.classes_)) ** 2, 1)))
-    return np.sqrt(np.mean((model.predict(X[rows:]) - truth) ** 2))
+    return accuracy.error(model.fit(X[:rows], y[:rows]), X[rows:], y[rows:])
 
 
 def main():

@@ -66,13 +66,29 @@ class Dataset:
     # Control rows that the user supplied, for the classic trainer.
     control: Blocks[Batch] | None = None
 
+    def sampler(self, limit: int) -> Callable[[Ints], Mask]:
+        """Tells which rows are in the sample of about that many. A larger sample includes a smaller one."""
+        return partial(_in_sample, limit / self.n_rows, self.seed)
+
+    def sampled(self, limit: int) -> Blocks[Batch]:
+        """Every row if there are at most `limit`, or else that sample."""
+        return self.batches if limit >= self.n_rows else self.batches.map(partial(_chosen, self.sampler(limit)))
+
     def sample(self, limit: int) -> Batch:
-        """One pass: every row if there are at most `limit`, or else a seeded choice of about that many."""
-        return Batch.join(list(self.batches.gather(partial(_sampled, limit / self.n_rows, self.seed))))
+        """Those rows together, in one pass."""
+        return Batch.join(list(self.sampled(limit).gather(_itself)))
 
 
-def _sampled(fraction: float, seed: int, batch: Batch) -> Batch:
-    return batch if fraction >= 1 else batch.where(draw(batch.rows, seed, "sample") < fraction)
+def _itself(batch: Batch) -> Batch:
+    return batch
+
+
+def _in_sample(fraction: float, seed: int, rows: Ints) -> Mask:
+    return draw(rows, seed, "sample") < fraction
+
+
+def _chosen(sampler: Callable[[Ints], Mask], batch: Batch) -> Batch:
+    return batch.where(sampler(batch.rows))
 
 
 def responses(target: Target, y: Floats) -> Floats:

@@ -8,7 +8,7 @@ from gmdh_compile.arrays import Floats
 from gmdh_compile.network.columns import CategoryColumn, NumberColumn
 from gmdh_compile.network.encodings import LOOKUP
 from gmdh_compile.network.graph import Feature
-from gmdh_compile.training.category_means import shrunk_means
+from gmdh_compile.training.category_means import CategorySums
 from gmdh_compile.training.dataset import Batch, Dataset, responses
 
 MAX_INDICATORS = 12
@@ -23,10 +23,9 @@ def choose_features(dataset: Dataset, sample: Batch) -> tuple[Feature, ...]:
     features = plain_features(dataset, sample)
     for index, column in enumerate(dataset.columns):
         if isinstance(column, CategoryColumn) and column.missing_code > MAX_INDICATORS:
-            codes = sample.x[index].astype(np.int64)
-            for response in responses(dataset.target, sample.y):
-                means = shrunk_means(codes, response, sample.weight, column.unseen_code + 1)
-                features.append(Feature(LOOKUP, index, tuple(means.tolist())))
+            wanted, one_fold = responses(dataset.target, sample.y), np.zeros(len(sample), np.int64)
+            sums = CategorySums.of(sample.x[index], column.unseen_code + 1, wanted, sample.weight, one_fold, 1)
+            features += [Feature(LOOKUP, index, tuple(means)) for means in sums.shrunk_means().tolist()]
     return tuple(features)
 
 

@@ -1,93 +1,45 @@
-"""When the search saw only a sample, fit every coefficient to all rows by Gauss-Newton steps.
+"""When the search saw only a sample, bring the other rows to bear on the coefficients."""
 
-Each pass sums the loss and its gradient over the blocks. The curvature, which only steers, comes from the sample.
-"""
-
-from dataclasses import replace
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from scipy.sparse.linalg import LinearOperator, cg
 
-from gmdh_compile.arrays import Floats, Singles
+from gmdh_compile.arrays import Ints, Mask
 from gmdh_compile.training.dataset import Batch, Dataset
-from gmdh_compile.training.residual import kernels
-from gmdh_compile.training.residual.draft import Draft, zeros
+from gmdh_compile.training.residual.distillation import TRUTH
+from gmdh_compile.training.residual.draft import Draft
 from gmdh_compile.training.residual.examples import Examples
+from gmdh_compile.training.residual.gauss_newton import descend
 from gmdh_compile.training.residual.inputs import Inputs
+from gmdh_compile.training.residual.tuning import BATCH_ROWS, tune
 
-PASSES = 4
+# Adam moves neurons far better than a few passes of sums can, but needs its rows in memory and in random order.
+TUNING_ROWS, TUNING_CELLS = 1_000_000, 10_000_000
+# The draft is already near its best, so the rate is low.
+EPOCHS, MIN_STEPS, RATE = 10, 30_000, 0.002
 CURVATURE_ROWS = 16_384
-RUN_ROWS = 1024
-DAMPING = 1e-3
-SOLVER_STEPS = 60
 
 
-def fit_to_all_rows(draft: Draft, dataset: Dataset, inputs: Inputs, sample: Batch) -> Draft:
-    rng = np.random.default_rng(dataset.seed)
-    steering = inputs.examples(sample).take(rng.permutation(len(sample))[:CURVATURE_ROWS])
-    sums_for = partial(_loss_and_gradient, inputs, steering.limit(draft.scores(steering.inputs)))
-    # On the sample, the draft's gradient is what its regularisation held back. It stays held back.
-    start, held_back = _coefficients(draft), sums_for(draft, sample)[1:]
-    trial, lowest, damping = draft, np.inf, DAMPING
-    for done in range(PASSES):
-        dataset.progress("Fitting to all rows", done / PASSES)
-        sums = dataset.batches.reduce(partial(sums_for, trial))
-        if (loss := sums[0] + 2 * held_back @ (_coefficients(trial) - start)) < lowest:
-            draft, lowest, gradient = trial, loss, (sums[1:] - held_back) / dataset.n_rows
-        else:
-            damping *= 30
-        if done + 1 < PASSES:
-            trial = _stepped(draft, gradient, steering, damping, rng)
-    return draft
+def fit_to_all_rows(
+    draft: Draft, dataset: Dataset, inputs: Inputs, searched_rows: int, rng: np.random.Generator
+) -> Draft:
+    dataset.progress("Fitting to all rows", 0.0)
+    lessons = partial(_lessons, draft, inputs, dataset.sampler(searched_rows))
+    limit = min(TUNING_ROWS, TUNING_CELLS // (draft.n_inputs + len(draft.head))) if draft.size else CURVATURE_ROWS
+    sample = Examples.join(list(dataset.sampled(limit).gather(lessons)))
+    sample = sample.take(rng.permutation(len(sample)))
+    draft = tune(draft, sample, max(MIN_STEPS, EPOCHS * len(sample) // BATCH_ROWS), 0.0, rng, RATE)
+    if draft.size and len(sample) == dataset.n_rows:
+        return draft
+    steering = sample.take(np.arange(min(len(sample), CURVATURE_ROWS)))
+    del sample
+    return descend(draft, dataset.batches.map(lessons), steering, rng, dataset.progress)
 
 
-def _coefficients(draft: Draft) -> Floats:
-    return np.concatenate([draft.params.ravel(), draft.head.ravel()], dtype=float)
-
-
-def _gradient(draft: Draft, values: Singles, errors: Singles) -> tuple[Floats, Singles]:
-    """Over the coefficients and then the head weights, with the flow that the kernel leaves."""
-    flow, by_params, by_head = np.empty_like(values), zeros(*draft.params.shape), zeros(*draft.head.shape)
-    kernels.backward(values, draft.wires, draft.params, draft.head, errors, flow, by_params, by_head)
-    return np.concatenate([by_params.ravel(), by_head.ravel()], dtype=float), flow
-
-
-def _loss_and_gradient(inputs: Inputs, limit: np.float32, draft: Draft, batch: Batch) -> Floats:
-    examples, sums = inputs.examples(batch), np.zeros(1 + draft.params.size + draft.head.size)
-    for start in range(0, len(examples), RUN_ROWS):
-        run = examples.take(np.arange(start, min(start + RUN_ROWS, len(examples))))
-        values = draft.values(run.inputs)
-        scores = np.dot(draft.head, values)
-        sums[0] += run.descended_loss(scores, limit)
-        sums[1:] += _gradient(draft, values, run.slopes(scores, limit)[0])[0]
-    return sums
-
-
-def _stepped(draft: Draft, gradient: Floats, sample: Examples, damping: float, rng: np.random.Generator) -> Draft:
-    values = draft.values(sample.inputs)
-    _, bends = sample.slopes(np.dot(draft.head, values))
-    # With random signs, one backward pass stands for every score: the cross terms average out.
-    probe = (np.sqrt(bends / len(sample)) * rng.choice([-1, 1], bends.shape)).astype(np.float32)
-    flow = _gradient(draft, values, probe)[1][draft.n_inputs :]
-    by_params = (draft.terms(values) * flow[:, None]).transpose(1, 0, 2).reshape(-1, len(sample))
-    split = len(by_params)
-    diagonal = np.r_[np.einsum("pr,pr->p", by_params, by_params), np.dot(probe**2, (values**2).T).ravel()]
-    # Weights that were pruned to 0 stay there.
-    free = np.r_[np.ones(split, bool), draft.head.ravel() != 0]
-    restraint = damping * (diagonal + 0.1 * np.median(diagonal)) + 1e-12
-
-    def curvature_times(move: Floats) -> Floats:
-        single = move.astype(np.float32)
-        change = single[:split] @ by_params + np.sum(probe * (single[split:].reshape(len(probe), -1) @ values), axis=0)
-        return np.asarray(np.r_[by_params @ change, ((probe * change) @ values.T).ravel()] * free + restraint * move)
-
-    shape = (len(gradient), len(gradient))
-    move, _ = cg(
-        LinearOperator(shape, curvature_times, dtype=float),
-        gradient * free,
-        M=LinearOperator(shape, lambda residual: residual / (diagonal + restraint), dtype=float),
-        maxiter=SOLVER_STEPS,
-    )
-    params = (draft.params + move[:split].reshape(draft.params.shape)).astype(np.float32)
-    return replace(draft, params=params).with_head(draft.head + move[split:].reshape(draft.head.shape))
+def _lessons(draft: Draft, inputs: Inputs, was_searched: Callable[[Ints], Mask], batch: Batch) -> Examples:
+    """Rows that the search saw lean towards the draft's own answers, which keeps its regularisation."""
+    examples, seen = inputs.examples(batch), was_searched(batch.rows)
+    answers = examples.predictions(draft.scores(examples.inputs.compress(seen, axis=1)))
+    examples.wanted[:, seen] = answers + TRUTH * (examples.wanted[:, seen] - answers)
+    return examples

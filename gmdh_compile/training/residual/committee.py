@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gmdh_compile.arrays import Floats, Ints
+from gmdh_compile.arrays import Ints
 from gmdh_compile.network.model import Layer
 from gmdh_compile.tables.blocks import in_threads
 from gmdh_compile.training.dataset import Progress
@@ -23,7 +23,8 @@ EPOCHS, STEPS = 20, (50, 1000)
 DECAY = 0.03
 # Growth stops after this many rounds that each fail to gain this share of the loss.
 PATIENCE, MIN_GAIN = 4, 0.002
-SIGNIFICANCE = 0.0
+# Under so many rows: the pairs of members, and their most neurons. Small tables need more members to average the noise
+# away, and large ones can support larger members.
 PLAN = ((2000, 5, 64), (6000, 3, 96), (np.inf, 2, 128))
 
 
@@ -57,7 +58,6 @@ def train_committee(
     examples: Examples, folds: Ints, max_neurons: int, rng: np.random.Generator, jobs: int, progress: Progress
 ) -> Committee:
     empty = Draft.empty(len(examples.inputs), len(examples.wanted))
-    # Small tables need more members to average the noise away, and large ones can support larger members.
     n_pairs, largest = next(plan[1:] for plan in PLAN if len(examples) < plan[0])
     largest = largest * max(max_neurons, 128) // 128 if max_neurons else 0
     held = [folds == fold for fold in range(FOLDS) if 0 < np.count_nonzero(folds == fold) < len(folds)][:n_pairs]
@@ -71,25 +71,23 @@ def train_committee(
 
     members = [_Member(*shared, own) for shared in in_threads(start, held, jobs) for own in rng.spawn(2)]
     history: list[Layer] = []
-    best_drafts, best_losses, best_round, size = None, _control_losses(members)[0], 0, 0
+    best_drafts, lowest, best_round, size = None, _control_loss(members)[0], 0, 0
     while size < largest and len(history) - best_round < PATIENCE:
         progress("Growing networks", size / largest)
         size = min(size + min(2 + size // 2, 12 + size // 12), largest)
         members = list(in_threads(lambda member, size=size: member.grown(size), members, jobs))  # type: ignore[misc]
-        losses, layer = _control_losses(members)
+        loss, layer = _control_loss(members)
         history.append(layer)
-        gain = best_losses - losses
-        doubt = 0 if best_drafts else SIGNIFICANCE * gain.std() / np.sqrt(len(gain))
-        if gain.mean() > max(MIN_GAIN * best_losses.mean(), doubt):
-            best_drafts, best_losses, best_round = [member.fit.draft for member in members], losses, len(history)
+        if loss < (1 - MIN_GAIN) * lowest:
+            best_drafts, lowest, best_round = [member.fit.draft for member in members], loss, len(history)
     if not best_drafts:
-        return Committee(fit_head(empty, examples, LINEAR_STEPS).draft, float(best_losses.mean()), tuple(history))
+        return Committee(fit_head(empty, examples, LINEAR_STEPS).draft, lowest, tuple(history))
     finished = in_threads(lambda k: _tuned(best_drafts[k], examples, members[k].rng).draft, range(len(members)), jobs)
-    return Committee(average(list(finished)), float(best_losses.mean()), tuple(history))
+    return Committee(average(list(finished)), lowest, tuple(history))
 
 
-def _control_losses(members: list[_Member]) -> tuple[Floats, Layer]:
-    """The whole committee's loss on each control row, although only two members left that row out.
+def _control_loss(members: list[_Member]) -> tuple[float, Layer]:
+    """The whole committee's loss on the control rows, although only two members left each row out.
 
     Averaging m members removes the share 1 - 1/m of their disagreement, and a pair shows half of it.
     """
@@ -103,6 +101,5 @@ def _control_losses(members: list[_Member]) -> tuple[Floats, Layer]:
         losses.append(together - trust * disagreement)
         squares.append((first.training.mean_square(first.fit.scores), control.mean_square((a + b) / 2)))
     training_error, control_error = np.sqrt(np.mean(squares, axis=0)).tolist()
-    return np.concatenate(losses), Layer(
-        members[0].candidates, members[0].fit.draft.size, training_error, control_error
-    )
+    layer = Layer(members[0].candidates, members[0].fit.draft.size, training_error, control_error)
+    return float(np.concatenate(losses).mean()), layer

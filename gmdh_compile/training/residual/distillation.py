@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from gmdh_compile.training.dataset import Progress
+from gmdh_compile.training.dataset import Dataset
 from gmdh_compile.training.residual.committee import Committee
 from gmdh_compile.training.residual.draft import Draft
 from gmdh_compile.training.residual.examples import Examples
@@ -22,7 +22,7 @@ KEEP = 0.75
 STEPS, LAST_STEPS = 1000, 8000
 # At the end this share of the neurons is put up against fresh candidates, this many times.
 CHALLENGED, CHALLENGES = 0.12, 4
-# A smaller network may cost this share of the loss at 1,000 rows, and less on tables that can measure less.
+# A smaller network may cost this share of the loss at 1,000 rows, and less on larger tables, which can resolve less.
 TOLERANCE = 0.01
 RIDGE = 1e-5
 
@@ -33,11 +33,11 @@ def distil(
     origins: Origins,
     max_neurons: int,
     rng: np.random.Generator,
-    progress: Progress,
+    dataset: Dataset,
 ) -> Draft:
     lessons = _lessons(committee.draft, examples, origins, rng)
     expected = committee.control_loss**2 if examples.loss == "robust" else committee.control_loss
-    allowance = TOLERANCE * expected * min(1, np.sqrt(1000 / len(examples)))
+    allowance = TOLERANCE * expected * min(1, np.sqrt(1000 / dataset.n_rows))
     # Nothing here is noisy enough to need a ridge, but it keeps weights from growing only to cancel.
     ridge = np.r_[0.0, np.full(len(committee.draft.ridge) - 1, RIDGE * len(lessons) * expected)]
     steps = min(STEPS, 10 * len(examples))
@@ -50,7 +50,7 @@ def distil(
 
     fit, lowest = refitted(replace(committee.draft, ridge=ridge)), np.inf
     while size := fit.draft.size:
-        progress("Shrinking them to one", 1 - size / committee.draft.size)
+        dataset.progress("Shrinking them to one", 1 - size / committee.draft.size)
         if size <= max_neurons:
             lowest = min(lowest, lessons.mean_loss(fit.scores))
         fewer = min(int(size * KEEP), 2 * max(max_neurons, 100))

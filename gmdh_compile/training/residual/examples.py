@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
@@ -40,6 +41,13 @@ class Examples:
         return replace(
             self, inputs=self.inputs.take(rows, axis=1), wanted=self.wanted.take(rows, axis=1), weight=self.weight[rows]
         )
+
+    @staticmethod
+    def join(parts: Sequence[Examples]) -> Examples:
+        inputs, wanted, weight = (
+            np.hstack(each) for each in zip(*((p.inputs, p.wanted, p.weight) for p in parts), strict=True)
+        )
+        return replace(parts[0], inputs=inputs, wanted=wanted, weight=weight)
 
     @property
     def classify(self) -> bool:

@@ -67,9 +67,9 @@ def _ridge_by_evidence(fit: Fit, examples: Examples, penalty: Floats) -> Floats:
     sizes = np.mean(np.square(draft.head, dtype=float), axis=0)
     noise = 1.0
     if not examples.classify:
-        errors, bends = examples.slopes(fit.scores)
+        errors, _ = examples.slopes(fit.scores)
         freedom = max(n_rows - determined.sum() - NEURON_FREEDOM * draft.size, 0.2 * n_rows)
-        noise = float(np.sum(errors**2 / bends, dtype=float)) / freedom + 1e-12
+        noise = float(np.sum(errors**2 / examples.weight, dtype=float)) / freedom + 1e-12
     ridge = draft.ridge.copy()
     for group in (slice(1, draft.n_inputs), slice(draft.n_inputs, None)):
         if (size := sizes[group].sum()) > 1e-20:

@@ -8,10 +8,10 @@ from gmdh_compile.errors import InputError
 from gmdh_compile.network.columns import ClassTarget, NumberTarget
 from gmdh_compile.network.model import Layer
 from gmdh_compile.training.dataset import Dataset, Trained
+from gmdh_compile.training.residual.choosing import choose_inputs
 from gmdh_compile.training.residual.committee import train_committee
 from gmdh_compile.training.residual.distillation import distil
 from gmdh_compile.training.residual.examples import Loss
-from gmdh_compile.training.residual.inputs import choose_inputs
 from gmdh_compile.training.residual.screening import narrow
 
 # The search for structure sees at most this many rows, and this many cells.
@@ -22,7 +22,8 @@ def train(dataset: Dataset, max_neurons: int, robust: bool) -> Trained:
     target = dataset.target
     if robust and isinstance(target, ClassTarget):
         raise InputError(f"the robust loss is for a number, but {target.name!r} holds classes")
-    sample = dataset.sample(min(SAMPLE_ROWS, SAMPLE_CELLS // len(dataset.columns)))
+    sample_rows = min(SAMPLE_ROWS, SAMPLE_CELLS // len(dataset.columns))
+    sample = dataset.sample(sample_rows)
     loss: Loss = "log" if isinstance(target, ClassTarget) else "robust" if robust else "squared"
     if robust and isinstance(target, NumberTarget):
         target = _robustly_scaled(target, sample.y)
@@ -34,14 +35,14 @@ def train(dataset: Dataset, max_neurons: int, robust: bool) -> Trained:
     narrowing = narrow(examples)
     searched, origins = narrowing.examples, inputs.origins.narrowed(narrowing.kept, len(narrowing.blends))
     committee = train_committee(searched, folds, max_neurons, rng, dataset.jobs, dataset.progress)
-    draft = narrowing.widened(distil(committee, searched, origins, max_neurons, rng, dataset.progress))
+    draft = narrowing.widened(distil(committee, searched, origins, max_neurons, rng, dataset))
     if len(sample) < dataset.n_rows:
         # SciPy's solvers take a tenth of a second to import, which a small table would notice.
         from gmdh_compile.training.residual.all_rows import fit_to_all_rows
 
         used = draft.in_use()
         draft, inputs = draft.keeping(used), inputs.keeping(used[: draft.n_inputs])
-        draft = fit_to_all_rows(draft, dataset, inputs, sample)
+        draft = fit_to_all_rows(draft, dataset, inputs, sample_rows, rng)
 
     unit = target.spread if isinstance(target, NumberTarget) else 1.0
     history = tuple(_in_units(layer, unit) for layer in committee.history)

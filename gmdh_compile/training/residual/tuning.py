@@ -23,7 +23,9 @@ CLAMPED_WEIGHT = 0.005
 TERM_FLOORS = np.array([1e-4, 1e-3, 1e-3, 1e-2, 1e-2, 1e-2])
 
 
-def tune(draft: Draft, examples: Examples, steps: int, decay: float, rng: np.random.Generator) -> Draft:
+def tune(
+    draft: Draft, examples: Examples, steps: int, decay: float, rng: np.random.Generator, rate: float = RATE
+) -> Draft:
     """`decay` shrinks the neurons' coefficients, which smooths them against noise."""
     if not draft.size:
         return draft
@@ -40,7 +42,7 @@ def tune(draft: Draft, examples: Examples, steps: int, decay: float, rng: np.ran
     kernels.adam(
         examples.table,
         rng.permuted(np.tile(np.arange(n_rows), (shuffles, 1)), axis=1).ravel(),
-        RATE * np.minimum(10 * elapsed, 1) * (1 - elapsed),
+        rate * np.minimum(10 * elapsed, 1) * (1 - elapsed),
         draft.wires,
         draft.params,
         draft.head,
