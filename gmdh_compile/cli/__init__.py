@@ -1,5 +1,6 @@
 """The command line. `--help` must be quick, so each command imports its work only when it is run."""
 
+import gc
 import os
 import signal
 import sys
@@ -23,7 +24,10 @@ def main() -> NoReturn:
     # We run our own threads. This also covers a BLAS library that is first loaded in the middle of a fit.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     signal.signal(signal.SIGTERM, _leave_tidily)
+    # Imports make a million lasting objects, which the collector would walk again and again, and once more at exit.
+    gc.set_threshold(100_000)
     code = run(sys.argv[1:])
+    gc.freeze()
     for stream in (sys.stdout, sys.stderr):
         try:
             stream.flush()
