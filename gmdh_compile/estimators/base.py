@@ -15,7 +15,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from gmdh_compile.arrays import Floats, Ints
-from gmdh_compile.compiler.evaluate import Scores
+from gmdh_compile.compiler.evaluate import CHUNK_ROWS, Scores, run
 from gmdh_compile.compiler.export import generate
 from gmdh_compile.compiler.lowering import lower
 from gmdh_compile.compiler.options import ExportOptions, TargetName
@@ -25,8 +25,7 @@ from gmdh_compile.errors import InputError
 from gmdh_compile.estimators.arguments import column_names, training_tables
 from gmdh_compile.files import write_files
 from gmdh_compile.fitting import count_jobs, fit
-from gmdh_compile.network.columns import ClassTarget
-from gmdh_compile.network.graph import Network
+from gmdh_compile.network.columns import ClassTarget, NumberColumn
 from gmdh_compile.network.model import Model
 from gmdh_compile.network.model_file import serialise
 from gmdh_compile.scoring import score_table
@@ -43,8 +42,11 @@ Columns = Sequence[str | int] | None
 class _Compiled:
     """A network's program, lowered when it is first run."""
 
-    def __init__(self, network: Network) -> None:
-        self.network = network
+    def __init__(self, model: Model) -> None:
+        self.network, places = model.network, {name: k for k, name in enumerate(model.training.offered)}
+        all_numbers = all(isinstance(column, NumberColumn) for column in self.network.columns)
+        # Where each of its columns lies in an array, if none of them needs coding.
+        self.positions = np.array([places[column.name] for column in self.network.columns]) if all_numbers else None
 
     @cached_property
     def program(self) -> Program:
@@ -93,7 +95,7 @@ class NetworkEstimator(BaseEstimator, ABC):  # type: ignore[misc]
         return int(check_random_state(self.random_state).randint(2**31))
 
     def _adopt(self, model: Model) -> None:
-        self.model_, self._compiled = model, _Compiled(model.network)
+        self.model_, self._compiled = model, _Compiled(model)
         self.network_, self.n_neurons_ = model.network, len(model.network.neurons)
         self.n_features_in_ = len(model.training.offered)
         if model.training.named_columns:
@@ -123,8 +125,12 @@ class NetworkEstimator(BaseEstimator, ABC):  # type: ignore[misc]
         return as_table(X, training.offered)
 
     def _score(self, X: Any) -> Scores:
-        table = self._table(X)
-        return score_table(self._compiled.program, table, count_jobs(self.n_jobs))
+        width, compiled = len(self._model().training.offered), self._compiled
+        # For a few rows of plain numbers, making a table of them would take longer than scoring them.
+        is_plain = type(X) is np.ndarray and X.dtype == float and X.shape[1:] == (width,)
+        if is_plain and len(X) <= CHUNK_ROWS and compiled.positions is not None:
+            return run(compiled.program, X.T.take(compiled.positions, axis=0))
+        return score_table(compiled.program, self._table(X), count_jobs(self.n_jobs))
 
     def unfamiliar(self, X: Any) -> Ints:
         """For each row, how many of its values lie outside the training range or are an unseen category."""

@@ -114,3 +114,12 @@ def test_the_target_may_not_be_among_the_inputs(frame):
 def test_an_unfitted_estimator_cannot_be_saved(tmp_path):
     with pytest.raises(NotFittedError):
         GMDHRegressor().save(tmp_path / "model.json")
+
+
+def test_a_few_rows_of_an_array_score_as_they_do_among_many():
+    x = np.random.default_rng(0).normal(size=(3000, 4))
+    model = GMDHRegressor(max_neurons=4).fit(x[:300], x[:300, 3] * x[:300, 1])
+    x[::7, 1], x[1, 3] = np.nan, np.inf
+    for rows in (0, 1, 50):
+        assert model.predict(x[:rows]).tolist() == model.predict(x)[:rows].tolist()
+        assert model.unfamiliar(x[:rows]).tolist() == model.unfamiliar(x)[:rows].tolist()
