@@ -10,7 +10,7 @@ from typing import BinaryIO
 
 import numpy as np
 
-from gmdh_compile.arrays import Floats, Ints
+from gmdh_compile.arrays import Floats, Ints, Mask
 from gmdh_compile.compiler.evaluate import Scores, run
 from gmdh_compile.compiler.lowering import lower
 from gmdh_compile.compiler.program import Program
@@ -26,8 +26,8 @@ from gmdh_compile.tables.wording import counted, listed, quoted
 
 
 def score_table(program: Program, table: Table, jobs: int = 1) -> Scores:
-    parts = list(table.read(_kinds(program), jobs).gather(partial(_score_block, program)))
-    for note in _respelling_notes({name: found for _, _, changes in parts for name, found in changes.items()}):
+    parts = list(table.read(_kinds(program), jobs).gather(partial(_scores_and_changes, program)))
+    for note in _respelling_notes({name: found for _, changes in parts for name, found in changes.items()}):
         warnings.warn(note, stacklevel=3)
     if len(parts) == 1:
         return parts[0][0]
@@ -39,12 +39,14 @@ def _kinds(program: Program) -> dict[str, Kind]:
     return {column.name: kind_of(column) for column in program.columns}
 
 
-def _score_block(program: Program, block: Block) -> tuple[Scores, Floats | None, Respellings]:
-    """The scores, the values of the unfamiliar rows if there are any, and the categories that were respelled."""
+def _coded(program: Program, block: Block) -> tuple[Floats, Respellings]:
     block, changes = respell(program.columns, block)
-    x = code_block(program.columns, block)
-    scores = run(program, x)
-    return scores, x[:, scores.unfamiliar > 0] if scores.unfamiliar.any() else None, changes
+    return code_block(program.columns, block), changes
+
+
+def _scores_and_changes(program: Program, block: Block) -> tuple[Scores, Respellings]:
+    x, changes = _coded(program, block)
+    return run(program, x), changes
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,7 @@ class _Findings:
     rows: int
     unfamiliar_rows: int
     unfamiliar_by_column: Ints
+    empty_columns: Mask
     respellings: Respellings
     formulas: frozenset[str]
 
@@ -62,6 +65,7 @@ class _Findings:
             self.rows + other.rows,
             self.unfamiliar_rows + other.unfamiliar_rows,
             self.unfamiliar_by_column + other.unfamiliar_by_column,
+            self.empty_columns & other.empty_columns,
             other.respellings | self.respellings,
             self.formulas | other.formulas,
         )
@@ -109,19 +113,17 @@ def _header(target: Target, kept: Sequence[str]) -> tuple[list[str], list[str]]:
 def _predict_chunk(
     program: Program, spellings: Mapping[str, str], kept: Sequence[str], chunk: Chunk
 ) -> tuple[bytes, _Findings]:
-    scores, strange, changes = _score_block(program, chunk.read(_kinds(program), spellings))
+    x, changes = _coded(program, chunk.read(_kinds(program), spellings))
+    scores = run(program, x)
     keys = {name: as_strings(chunk.columns[name]) for name in kept}
     outputs = [arrow.from_numpy(values) for values in (*scores.values.T, scores.unfamiliar)]
     if isinstance(program.target, ClassTarget):
         labels = arrow.from_words([writing.as_plain_text(str(label)) for label in program.target.labels])
         outputs.insert(0, labels.take(arrow.from_numpy(scores.classes)))
-    by_column = np.zeros(len(program.columns), np.int64)
-    if strange is not None:
-        by_column[:] = [
-            _count_unfamiliar(column, values) for column, values in zip(program.columns, strange, strict=True)
-        ]
+    by_column = np.array(list(map(_count_unfamiliar, program.columns, x[:, scores.unfamiliar > 0])))
+    empty = np.array(list(map(_is_empty, program.columns, x)))
     formulas = frozenset(name for name, text in keys.items() if writing.has_formula(text))
-    findings = _Findings(chunk.n_rows, int(np.count_nonzero(scores.unfamiliar)), by_column, changes, formulas)
+    findings = _Findings(chunk.n_rows, int(np.count_nonzero(scores.unfamiliar)), by_column, empty, changes, formulas)
     return writing.csv_rows([*keys.values(), *outputs]), findings
 
 
@@ -131,10 +133,16 @@ def _count_unfamiliar(column: Column, values: Floats) -> int:
     return int(np.count_nonzero(values == column.unseen_code))
 
 
+def _is_empty(column: Column, values: Floats) -> bool:
+    return bool(np.all(np.isnan(values) if isinstance(column, NumberColumn) else values == column.missing_code))
+
+
 def _notes(columns: Sequence[Column], total: _Findings) -> list[str]:
     notes = _respelling_notes(total.respellings)
     if not total.rows:
         notes.append("The table has no rows.")
+    if total.rows > 1 and (empty := [columns[k].name for k in np.flatnonzero(total.empty_columns).tolist()]):
+        notes.append(f"No row has a value for {listed(empty)}, which the model reads.")
     if total.unfamiliar_rows:
         counts = total.unfamiliar_by_column
         worst = [k for k in np.argsort(-counts, kind="stable").tolist() if counts[k]]

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import softmax
+from sklearn.datasets import load_digits
 from sklearn.linear_model import LogisticRegression, RidgeCV
 from sklearn.metrics import log_loss
 
@@ -162,3 +163,11 @@ def test_a_streamed_file_sorted_by_its_target_is_as_good_as_a_shuffled_one(rng, 
         assert run(["fit", f"{tmp_path}/t.parquet", "-t", "y", "--method", method, "-o", f"{tmp_path}/m.json"]) == 0
         errors.append(rmse(load(tmp_path / "m.json").predict(frame), frame.y))
     assert errors[1] < errors[0] * (1.01 if method == "residual" else 1.05) < 0.3
+
+
+def test_well_separated_classes_are_not_left_underconfident():
+    X, y = load_digits(return_X_y=True)
+    order = np.random.default_rng(0).permutation(len(y))
+    model = GMDHClassifier(max_neurons=16).fit(X[order[:900]], y[order[:900]])
+    found = model.predict_proba(X[order[900:]])
+    assert found.max(axis=1).mean() == pytest.approx(np.mean(found.argmax(axis=1) == y[order[900:]]), abs=0.015)

@@ -103,3 +103,8 @@ def test_predicting_from_csv_imports_nothing_slow(tmp_path):
     )
     result = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True, check=True)
     assert result.stdout.splitlines() == ["id,prediction,unfamiliar", '"a,b",111.5,0', "c,12,0", "set()"]
+
+
+def test_a_column_that_is_empty_in_every_row_is_named():
+    _, notes = predicted(as_table({"price": [np.nan, np.nan], "city": ["", None], "member": [False, None]}))
+    assert "No row has a value for 'price', 'city', which" in notes

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,6 +28,8 @@ PATIENCE, MIN_GAIN = 4, 0.002
 # Under so many rows: the pairs of members, and their most neurons. Small tables need more members to average the noise
 # away, and large ones can support larger members.
 PLAN = ((2000, 5, 64), (6000, 3, 96), (np.inf, 2, 128))
+# The ridges leave well-separated classes underconfident. The prior is in deviance, per squared logarithm of the factor.
+SHARPENINGS, SHARPENING_PRIOR = np.geomspace(1, 2, 9), 25.0
 
 
 @dataclass(frozen=True)
@@ -71,27 +75,37 @@ def train_committee(
 
     members = [_Member(*shared, own) for shared in in_threads(start, held, jobs) for own in rng.spawn(2)]
     history: list[Layer] = []
-    best_drafts, lowest, best_round, size = None, _control_loss(members)[0], 0, 0
+    best_drafts, best, best_round, size = None, _judge(members), 0, 0
     while size < largest and len(history) - best_round < PATIENCE:
         progress("Growing networks", size / largest)
         size = min(size + min(2 + size // 2, 12 + size // 12), largest)
-        members = list(in_threads(lambda member, size=size: member.grown(size), members, jobs))  # type: ignore[misc]
-        loss, layer = _control_loss(members)
-        history.append(layer)
-        if loss < (1 - MIN_GAIN) * lowest:
-            best_drafts, lowest, best_round = [member.fit.draft for member in members], loss, len(history)
-    if not best_drafts:
-        return Committee(fit_head(empty, examples, LINEAR_STEPS).draft, lowest, tuple(history))
-    finished = in_threads(lambda k: _tuned(best_drafts[k], examples, members[k].rng).draft, range(len(members)), jobs)
-    return Committee(average(list(finished)), lowest, tuple(history))
+        members = list(in_threads(partial(_Member.grown, size=size), members, jobs))
+        verdict = _judge(members)
+        history.append(verdict.layer)
+        if verdict.loss < (1 - MIN_GAIN) * best.loss:
+            best_drafts, best, best_round = [member.fit.draft for member in members], verdict, len(history)
+    if best_drafts:
+        tuned = in_threads(lambda k: _tuned(best_drafts[k], examples, members[k].rng).draft, range(len(members)), jobs)
+        draft = average(list(tuned))
+    else:
+        draft = fit_head(empty, examples, LINEAR_STEPS).draft
+    return Committee(draft.with_head(draft.head * best.sharpening), best.loss, tuple(history))
 
 
-def _control_loss(members: list[_Member]) -> tuple[float, Layer]:
+class _Verdict(NamedTuple):
+    loss: float
+    # The factor on log-odds that calibrates them.
+    sharpening: float
+    layer: Layer
+
+
+def _judge(members: list[_Member]) -> _Verdict:
     """The whole committee's loss on the control rows, although only two members left each row out.
 
     Averaging m members removes the share 1 - 1/m of their disagreement, and a pair shows half of it.
     """
-    losses, squares = [], []
+    factors = SHARPENINGS if members[0].control.classify else np.ones(1)
+    losses, squares, by_factor = [], [], SHARPENING_PRIOR * np.log(factors) ** 2
     for first, second in zip(members[::2], members[1::2], strict=True):
         control = first.control
         a, b = first.fit.draft.scores(control.inputs), second.fit.draft.scores(control.inputs)
@@ -99,7 +113,8 @@ def _control_loss(members: list[_Member]) -> tuple[float, Layer]:
         disagreement = (control.losses(a) + control.losses(b)) / 2 - together
         trust = min(1 - 2 / len(members), 0.3 * together.mean() / max(disagreement.mean(), 1e-30))
         losses.append(together - trust * disagreement)
+        by_factor += [control.mean_loss((a + b) * np.float32(factor / 2)) * len(control) for factor in factors]
         squares.append((first.training.mean_square(first.fit.scores), control.mean_square((a + b) / 2)))
     training_error, control_error = np.sqrt(np.mean(squares, axis=0)).tolist()
     layer = Layer(members[0].candidates, members[0].fit.draft.size, training_error, control_error)
-    return float(np.concatenate(losses).mean()), layer
+    return _Verdict(float(np.concatenate(losses).mean()), float(factors[by_factor.argmin()]), layer)
