@@ -44,7 +44,10 @@ def training_tables(
     taken = column_names(X) or []
     own_name = getattr(y, "name", None)
     if isinstance(own_name, str) and own_name in taken:
-        raise InputError(f"X contains the target column {own_name!r}: drop it from X, or rename y")
+        if _is_lazy(y) or _is_lazy(X) or np.array_equal(np.asarray(X[own_name]).astype(str), np.asarray(y).astype(str)):
+            raise InputError(f"X contains the target column {own_name!r}: drop it from X, or rename y")
+        # A series computed from a column inherits its name.
+        own_name = None
     target = _unused(own_name if taken and isinstance(own_name, str) and own_name else "y", taken)
     weight_name = None if weight is None else _unused("sample_weight", [*taken, target])
     y = _one_column(y)

@@ -25,11 +25,12 @@ class LeftOut(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Holdout(Struct, frozen=True, forbid_unknown_fields=True):
-    """Which rows are set aside: a seeded share of the row numbers, less those that a rare class cannot spare."""
+    """Which rows are set aside: a seeded share of the row numbers, with exceptions for rare classes and repeats."""
 
     fraction: float
     seed: int
     spared: tuple[int, ...] = ()
+    added: tuple[int, ...] = ()
 
 
 class Evaluation(Struct, frozen=True, forbid_unknown_fields=True):

@@ -129,5 +129,5 @@ def _check_training(training: Training, columns: Sequence[Column]) -> None:
     if evaluation := training.evaluation:
         _require(0 < evaluation.holdout.fraction < 1, part, "holds out a share outside (0, 1)")
         _require(evaluation.rows > 0, part, "has metrics of no rows")
-        rows += evaluation.holdout.spared
+        rows += evaluation.holdout.spared + evaluation.holdout.added
     _require(all(0 <= row < 2**63 for row in rows), part, "names a row that cannot exist")

@@ -86,6 +86,9 @@ def as_numbers(raw: Raw, mark: str | None, boolean: bool) -> tuple[Floats, int |
     if stored_kind(raw) in ("number", "boolean") and not pa.types.is_decimal(raw.type):
         with suppress(pa.ArrowNotImplementedError):
             return arrow.to_floats(raw), None
+    if stored_kind(raw) == "date" and raw.null_count < len(raw):
+        # A duration would otherwise be read as a count of whatever unit it is stored in.
+        return np.full(len(raw), np.nan), int(arrow.to_mask(raw.is_valid()).argmax())
     return parse_numbers(as_strings(raw), "." if stored_kind(raw) else mark, boolean)
 
 

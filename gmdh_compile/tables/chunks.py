@@ -12,7 +12,7 @@ import numpy as np
 
 from gmdh_compile.arrays import Floats, Ints
 from gmdh_compile.errors import InputError
-from gmdh_compile.tables.cells import Cells, Kind, Raw, Text, as_numbers, as_strings, as_text
+from gmdh_compile.tables.cells import Cells, Kind, Raw, Text, as_numbers, as_strings, as_text, stored_kind
 from gmdh_compile.tables.numerals import why_not_a_number
 from gmdh_compile.tables.wording import quoted
 
@@ -129,6 +129,7 @@ class Chunk:
             return values
         cell = as_strings(raw)[stray].as_py()
         problem = "is not true or false" if kind == "boolean" else why_not_a_number(cell, mark)
+        problem = "is a date or a time, not a number" if stored_kind(raw) == "date" else problem
         raise Block(self.start, self.n_rows, {}, self.origin).error(stray, name, f"{quoted(cell)} {problem}")
 
 

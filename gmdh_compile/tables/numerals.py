@@ -79,6 +79,21 @@ def decimal_marks(sample: Mapping[str, Array], comma_is_likely: bool) -> dict[st
     return {name: mark or shared for name, mark in own.items()}
 
 
+def unclear_points(sample: Mapping[str, Array]) -> dict[str, str]:
+    """A cell of each column that mixes 602 with 2.092, unless some column shows what a point means."""
+    found = {}
+    for name, text in sample.items():
+        if b"." in (present := arrow.joined_bytes(text)) or b"," in present:
+            if _own_mark(text := trimmed(text)):
+                return {}
+            pointed, plain = (
+                arrow.matching(text, form) for form in (AMBIGUOUS.replace(",[", r"\.["), "[1-9][0-9]{1,2}")
+            )
+            if pointed.any() and plain.any():
+                found[name] = text[int(pointed.argmax())].as_py()
+    return found
+
+
 def _own_mark(text: Array) -> str | None:
     point, comma = (arrow.matching(text, NUMERAL[mark]) for mark in ".,")
     # A few cells such as "1,2" among words are no evidence.
@@ -95,4 +110,5 @@ def why_not_a_number(cell: str, mark: str | None) -> str:
     other = OTHER_MARK[mark or "."]
     if arrow.matching(text, NUMERAL[other])[0]:
         return f"does not have the column's decimal mark: correct the cell, or say --decimal '{other}'"
-    return "is not a number: correct or empty the cell, or fit with --ignore or --categorical (categorical= in Python)"
+    advice = "for an input column, fit with --ignore or --categorical (categorical= in Python)"
+    return f"is not a number: correct or empty the cell; or, {advice}"

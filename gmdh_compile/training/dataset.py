@@ -76,10 +76,10 @@ class Dataset:
 
     def sample(self, limit: int) -> Batch:
         """Those rows together, in one pass."""
-        return Batch.join(list(self.sampled(limit).gather(_itself)))
+        return Batch.join(list(self.sampled(limit).gather(itself)))
 
 
-def _itself(batch: Batch) -> Batch:
+def itself(batch: Batch) -> Batch:
     return batch
 
 

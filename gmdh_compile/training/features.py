@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+from msgspec.structs import replace
 
 from gmdh_compile.arrays import Floats
 from gmdh_compile.network.columns import CategoryColumn, NumberColumn
@@ -16,6 +17,8 @@ MAX_INDICATORS = 12
 SUMMARY_ROWS = 4096
 MIN_GAPS = 3
 SKEWED = 1.5
+# A value is clamped if it lies this many times the width of the other values beyond them.
+FENCE, MIN_DISTINCT = 100, 10
 
 
 def choose_features(dataset: Dataset, sample: Batch) -> tuple[Feature, ...]:
@@ -39,14 +42,29 @@ def plain_features(dataset: Dataset, sample: Batch) -> list[Feature]:
             features += _indicators(index, sample.x[index])
             continue
         if column.low < column.high:
-            features.append(_scaled(index, column, ordered[index]))
+            features.append(_scaled(index, _fenced(column, ordered[index], sample.x[index]), ordered[index]))
         if MIN_GAPS <= gaps[index] < len(sample):
             features.append(Feature("gap", index))
     return features
 
 
+def _fenced(column: NumberColumn, ordered: Floats, values: Floats) -> NumberColumn:
+    """The range without the few values, such as 999999 for "unknown", that would flatten all the others."""
+    distinct = ordered[1:][(ordered[1:] > ordered[:-1]) & (ordered[1:] < np.inf)]
+    if len(distinct) < MIN_DISTINCT:
+        return column
+    skipped = max(2, len(distinct) // 100)
+    low, high = distinct[skipped], distinct[-1 - skipped]
+    low, high = low - FENCE * (high - low), high + FENCE * (high - low)
+    if low <= column.low and column.high <= high:
+        return column
+    inside = values[(low <= values) & (values <= high)]
+    low, high = column.low if low <= column.low else inside.min(), column.high if column.high <= high else inside.max()
+    return replace(column, low=float(low), high=float(high))
+
+
 def _scaled(index: int, column: NumberColumn, ordered: Floats) -> Feature:
-    known = ordered[np.isfinite(ordered)]
+    known = ordered[np.isfinite(ordered)].clip(column.low, column.high)
     if not len(known) or known[0] == known[-1]:
         # The column varies only on rows that are too rare to be among these.
         median = centre = known[0] if len(known) else column.low
@@ -69,7 +87,7 @@ def _indicators(index: int, codes: Floats) -> Iterator[Feature]:
 def squashed(scaled: Feature, values: Floats) -> Feature | None:
     """A column with a long tail, compressed to [0, 1] so that a polynomial can resolve its crowded end."""
     median, low, high, centre, scale = scaled.params
-    known = values[np.isfinite(values)]
+    known = values[np.isfinite(values)].clip(low, high)
     deviations = (known - centre) * scale
     if len(np.unique(known)) <= 5:
         return None

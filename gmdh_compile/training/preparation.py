@@ -16,7 +16,8 @@ from gmdh_compile.tables.limits import MAX_CLASSES, MAX_COLUMNS
 from gmdh_compile.tables.names import alike
 from gmdh_compile.tables.table import Block, Kind, Table
 from gmdh_compile.tables.wording import counted, listed, quoted
-from gmdh_compile.training.dataset import Batch, Dataset
+from gmdh_compile.training.dataset import Batch, Dataset, itself
+from gmdh_compile.training.repeats import find_repeats, keeping_together
 from gmdh_compile.training.splits import held_out
 from gmdh_compile.training.survey.copies import copy_notes
 from gmdh_compile.training.survey.holding_out import choose_holdout
@@ -26,6 +27,8 @@ from gmdh_compile.training.survey.summary import Summary, Survey
 
 IGNORED = "named by --ignore"
 DATES = "dates or times; add a number such as the month, or say --use (use= in Python) for categories"
+# Repeated rows are looked for up to this size. A network of ours cannot memorise a longer table.
+REPEAT_ROWS, REPEAT_CELLS = 50_000, 5_000_000
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,24 @@ class Prepared:
 def prepare(
     table: Table, roles: Roles, holdout_fraction: float, seed: int, jobs: int, control: Table | None = None
 ) -> Prepared:
+    prepared = _prepare(table, roles, holdout_fraction, seed, jobs, control)
+    dataset, holdout = prepared.dataset, prepared.holdout
+    if not holdout or not prepared.held_out or dataset.n_rows > min(REPEAT_ROWS, REPEAT_CELLS // len(dataset.columns)):
+        return prepared
+    rows = Batch.join([dataset.sample(REPEAT_ROWS), *prepared.held_out.gather(itself)])
+    repeats = find_repeats(dataset.columns, rows)
+    if not len(repeats.rows):
+        return prepared
+    holdout = keeping_together(holdout, repeats, rows, isinstance(dataset.target, ClassTarget))
+    prepared = _prepare(table, roles, holdout, seed, jobs, control)
+    note = f"{len(repeats.rows):,} rows repeat an earlier one, so each is held out only together with its original."
+    return replace(prepared, notes=(*prepared.notes, note))
+
+
+def _prepare(
+    table: Table, roles: Roles, holding: float | Holdout, seed: int, jobs: int, control: Table | None
+) -> Prepared:
+    """`holding` is the share of the rows to hold out, or the very rows."""
     roles = _as_the_table_spells(roles, table)
     offered = tuple(name for name in table.names if name not in (roles.target, roles.weight))
     inputs = [name for name in offered if name not in roles.ignore]
@@ -76,11 +97,11 @@ def prepare(
     table.expect_passes(kinds | {roles.target: target_kind}, jobs)
     outcomes, task_note = _outcomes(table, roles, target_kind, jobs)
     table.expect_passes(kinds | outcomes.kinds, jobs)
-    holdout = choose_holdout(table, outcomes, holdout_fraction, seed, jobs)
+    holdout = holding if isinstance(holding, Holdout) else choose_holdout(table, outcomes, holding, seed, jobs)
     survey = _plan_survey(outcomes, holdout, kinds, codes, table.named)
     summary = table.read(kinds | outcomes.kinds, jobs).reduce(survey.summarise)
     if holdout and not summary.target.low < summary.target.high:
-        return prepare(table, roles, 0.0, seed, jobs, control)
+        return _prepare(table, roles, 0.0, seed, jobs, control)
     target = _measured(outcomes.target, summary)
 
     verdicts = select_columns(survey, summary, kinds, trusted, table.named) | unread

@@ -29,4 +29,5 @@ def draw(rows: Ints, seed: int, purpose: str) -> Floats:
 
 
 def held_out(rows: Ints, holdout: Holdout) -> Mask:
-    return (draw(rows, holdout.seed, "holdout") < holdout.fraction) & ~np.isin(rows, holdout.spared)
+    drawn = draw(rows, holdout.seed, "holdout") < holdout.fraction
+    return (drawn | np.isin(rows, holdout.added)) & ~np.isin(rows, holdout.spared)

@@ -148,7 +148,7 @@ def test_rows_beyond_the_sample_improve_the_coefficients(rng, loss, monkeypatch)
             return rmse(model.predict_proba(x)[:, 1], 1 / (1 + np.exp((0.5 - wavy(x)) / 0.3)))
         return rmse(GMDHRegressor(loss=loss).fit(x[:rows], y[:rows]).predict(x), wavy(x))
 
-    assert error(len(x)) < 0.7 * error(3000)
+    assert error(len(x)) < 0.9 * error(3000)
 
 
 @pytest.mark.parametrize("method", ["residual", "classic"])

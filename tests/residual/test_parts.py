@@ -96,16 +96,16 @@ def test_pruning_leaves_the_least_squares_head_of_the_neurons_kept():
 @pytest.mark.parametrize("rows", [100, ROWS])
 def test_a_blend_is_a_ridge_regression_that_no_row_sees_itself_in(rows, monkeypatch):
     monkeypatch.setattr(screening, "RIDGES", np.array([0.1]))
+    monkeypatch.setattr(screening, "KEPT_LINEAR", 1)
     rng = np.random.default_rng(0)
     inputs = random_inputs(rng, 120, rows)
-    y = (rng.normal(size=120) @ inputs).astype(np.float32)
-    (weights,), (left_out,) = screening._blends(inputs, y[None])
-
-    def ridge(kept):
-        return Ridge(0.1 * rows, fit_intercept=False).fit(inputs.T[kept].astype(float), y[kept]).coef_
-
-    whole = ridge(np.ones(rows, bool))
-    scale = weights @ whole / (whole @ whole)
-    np.testing.assert_allclose(weights, scale * whole, atol=1e-4)
+    x, y = inputs[1:].T.astype(float), (rng.normal(size=120) @ inputs).astype(np.float32)
+    narrowing = screening.narrow(Examples(inputs, y[None], np.ones(rows, np.float32), "squared"))
+    (weights,), left_out = narrowing.blends, narrowing.examples.inputs[-1]
+    whole = Ridge(0.1 * max(rows, 120)).fit(x, y)
+    scale = weights[1:] @ whole.coef_ / (whole.coef_ @ whole.coef_)
+    np.testing.assert_allclose(weights, scale * np.r_[whole.intercept_ - y.mean(), whole.coef_], atol=1e-4)
     for row in range(5):
-        assert left_out[row] == pytest.approx(scale * ridge(np.arange(rows) != row) @ inputs[:, row], abs=1e-3)
+        others = np.arange(rows) != row
+        expected = Ridge(0.1 * max(rows, 120)).fit(x[others], y[others]).predict(x[[row]])[0] - y[others].mean()
+        assert left_out[row] == pytest.approx(scale * expected, abs=1e-3)

@@ -1,9 +1,7 @@
-"""What text files and worksheets share: a header somewhere near the top, blank rows, and a totals row."""
+"""What text files and worksheets share: a header somewhere near the top, blank rows, and rows of totals."""
 
-import re
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from math import isclose
 from typing import NamedTuple
 
 import numpy as np
@@ -13,15 +11,14 @@ from gmdh_compile.errors import InputError
 from gmdh_compile.network.columns import PADDING
 from gmdh_compile.tables import arrow
 from gmdh_compile.tables.arrow import Array, pc
-from gmdh_compile.tables.cells import text_marks
+from gmdh_compile.tables.cells import MARK_SAMPLE_ROWS, text_marks
 from gmdh_compile.tables.chunks import Chunk, Origin
 from gmdh_compile.tables.files.header import Row, find_header
 from gmdh_compile.tables.files.source import Source
+from gmdh_compile.tables.files.totals import Marks, count_data_rows, find_subtotal
 from gmdh_compile.tables.limits import MAX_COLUMNS
-from gmdh_compile.tables.numerals import parse_numbers, trimmed
-from gmdh_compile.tables.wording import counted
-
-TOTAL = re.compile(r"(grand |sub)?totals?:?|sum:?|summe:?|gesamt:?|totale:?|totaal:?|итого:?|合计|合計", re.IGNORECASE)
+from gmdh_compile.tables.numerals import trimmed, unclear_points
+from gmdh_compile.tables.wording import counted, quoted
 
 
 class Piece(NamedTuple):
@@ -98,12 +95,37 @@ class GridSource(Source):
                 if marks is None:
                     everything = {name: piece.columns[k] for name, k in position_of.items()}
                     marks = text_marks(everything, self.decimal, self.comma_is_likely)
-                if _ends_in_totals(piece, {position_of[name]: mark for name, mark in marks.items()}, start == 0):
-                    self.notes["totals"] = f"Skipped row {piece.rows[-1]} of {self.label}, which holds totals."
-                    piece = piece.take(np.arange(len(piece.rows) - 1))
+                    self._refuse_unclear_points(everything, names)
+                piece = self._without_totals(
+                    piece, {position_of[name]: mark for name, mark in marks.items()}, not start
+                )
                 columns = {name: piece.columns[position_of[name]] for name in names}
                 yield Chunk(start, len(piece.rows), columns, Origin(self.label, piece.rows), marks)
                 start += len(piece.rows)
+
+    def _refuse_unclear_points(self, columns: dict[str, Array], names: Sequence[str]) -> None:
+        sample = {name: column[:MARK_SAMPLE_ROWS] for name, column in columns.items()}
+        unclear = unclear_points(sample) if self.comma_is_likely and not self.decimal else {}
+        for name in (name for name in names if name in unclear):
+            raise InputError(
+                f"in {self.label}, {quoted(unclear[name])} in the column {quoted(name)} could be read two ways: "
+                "say --decimal ',' if the point separates thousands, or --decimal '.' if not"
+            )
+
+    def _without_totals(self, piece: Piece, marks: Marks, from_start: bool) -> Piece:
+        if from_start and (subtotal := find_subtotal(piece.columns, marks)):
+            raise InputError(f"row {piece.rows[subtotal]} of {self.label} is a subtotal: delete the rows of subtotals")
+        end = count_data_rows(piece.columns, marks, from_start)
+        if end == len(piece.rows):
+            return piece
+        first, last = piece.rows[end], piece.rows[-1]
+        rows = (
+            f"row {first} of {self.label}, which holds"
+            if first == last
+            else f"rows {first} to {last} of {self.label}, which hold"
+        )
+        self.notes["totals"] = f"Skipped {rows} totals."
+        return piece.take(np.arange(end))
 
 
 def _extent(row: Row) -> int:
@@ -119,17 +141,3 @@ def _without_blank_rows(piece: Piece) -> Piece:
         if not len(blank):
             return piece
     return piece.take(np.delete(np.arange(len(piece.rows)), blank))
-
-
-def _ends_in_totals(piece: Piece, marks: dict[int, str | None], whole_file: bool) -> bool:
-    """Whether the last row is labelled as a total and holds a sum. In a long file the sum covers earlier pieces too."""
-    if len(piece.rows) < 3 or not any(TOTAL.fullmatch((c[-1].as_py() or "").strip(PADDING)) for c in piece.columns):
-        return False
-    for position, mark in marks.items():
-        values, _ = parse_numbers(piece.columns[position], mark, boolean=False)
-        above = values[:-1][np.isfinite(values[:-1])]
-        total, last = float(above.sum()), float(values[-1])
-        is_sum = isclose(last, total, rel_tol=1e-3) or (not whole_file and last > total > 2 * above.max(initial=0))
-        if is_sum and total and np.count_nonzero(above) > 1:
-            return True
-    return False

@@ -15,6 +15,7 @@ from gmdh_compile.network.graph import Feature, encode
 from gmdh_compile.training.category_means import CategorySums
 from gmdh_compile.training.dataset import Batch, Dataset
 from gmdh_compile.training.features import MAX_INDICATORS, plain_features, squashed
+from gmdh_compile.training.repeats import find_repeats
 from gmdh_compile.training.residual.curvature import curvature_of
 from gmdh_compile.training.residual.draft import Draft
 from gmdh_compile.training.residual.examples import Loss
@@ -30,7 +31,8 @@ LINEAR_ODDS = 10
 
 
 def choose_inputs(dataset: Dataset, sample: Batch, target: Target, loss: Loss) -> Inputs:
-    blank = Inputs((), np.zeros(0), np.zeros(0), {}, target, loss, float(sample.weight.mean()), dataset.seed)
+    repeats = find_repeats(dataset.columns, sample)
+    blank = Inputs((), np.zeros(0), np.zeros(0), {}, target, loss, float(sample.weight.mean()), dataset.seed, repeats)
     features = _with_tails_squashed(blank, plain_features(dataset, sample), sample)
     return _with_category_means(_extended(blank, features, {}, sample), dataset, sample)
 

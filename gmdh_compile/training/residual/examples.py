@@ -18,6 +18,8 @@ Loss = Literal["squared", "robust", "log"]
 NO_LIMIT = np.float32(1e30)
 # Huber's loss turns linear at this many median absolute errors, which is two standard deviations of normal noise.
 HUBER_MEDIANS = 3.0
+# It is at least this share of the spread, for a target that most rows fit exactly, such as one that is mostly 0.
+HUBER_FLOOR = 0.02
 # In comparing robust fits, no row counts for more than this many spreads of the target.
 GROSS_ERROR = 3.0
 
@@ -59,6 +61,12 @@ class Examples:
         return self.wanted.clip(-GROSS_ERROR, GROSS_ERROR) if self.loss == "robust" else self.wanted
 
     @cached_property
+    def rarest_share(self) -> float:
+        """Of the rows, for the rarest class."""
+        shares = self.wanted.mean(axis=1, dtype=float)
+        return max(float(np.minimum(shares, 1 - shares).min()), 1 / len(self)) if self.classify else 1.0
+
+    @cached_property
     def table(self) -> Singles:
         """Row after row, as Adam draws them."""
         return np.ascontiguousarray(np.vstack([self.wanted, self.weight, self.inputs]).T)
@@ -73,7 +81,7 @@ class Examples:
         """The error beyond which a row pulls no harder."""
         if self.loss != "robust":
             return NO_LIMIT
-        return np.float32(HUBER_MEDIANS * np.median(np.abs(self.wanted[:, : scores.shape[1]] - scores)) + 1e-6)
+        return np.float32(HUBER_MEDIANS * np.median(np.abs(self.wanted[:, : scores.shape[1]] - scores)) + HUBER_FLOOR)
 
     def slopes(self, scores: Singles, limit: np.float32 | None = None) -> tuple[Singles, Singles]:
         """Half the loss's downhill slope in each score, and half its curvature."""

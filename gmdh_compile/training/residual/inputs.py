@@ -8,8 +8,11 @@ import numpy as np
 
 from gmdh_compile.arrays import Floats, Ints, Mask
 from gmdh_compile.network.columns import ClassTarget, Column, Target
+from gmdh_compile.network.expression import evaluate
+from gmdh_compile.network.functions import FUNCTIONS
 from gmdh_compile.network.graph import Feature, Head, Network, Neuron, encode
 from gmdh_compile.training.dataset import Batch, responses
+from gmdh_compile.training.repeats import Repeats
 from gmdh_compile.training.residual.draft import Draft
 from gmdh_compile.training.residual.examples import Examples, Loss
 from gmdh_compile.training.residual.synthetic import Origins
@@ -22,7 +25,7 @@ OUTPUT_MARGIN = 0.25
 
 @dataclass(frozen=True)
 class Inputs:
-    """A draft's input k + 1 is (features[k] - centres[k]) * scales[k]."""
+    """A draft's input k + 1 is (features[k] - centres[k]) * scales[k]. The contrasts follow as they are."""
 
     features: tuple[Feature, ...]
     centres: Floats
@@ -34,13 +37,18 @@ class Inputs:
     loss: Loss
     mean_weight: float
     seed: int
+    repeats: Repeats
+    # Linear neurons over two features each.
+    contrasts: tuple[Neuron, ...] = ()
 
     @property
     def origins(self) -> Origins:
         continuous = [feature.encoding in ("scaled", "squashed") for feature in self.features]
-        return Origins(np.array([-1, *(feature.column for feature in self.features)]), np.array([False, *continuous]))
+        columns = [-1, *(feature.column for feature in self.features), *[-1] * len(self.contrasts)]
+        return Origins(np.array(columns), np.array([False, *continuous, *[True] * len(self.contrasts)]))
 
     def keeping(self, inputs: Mask) -> Inputs:
+        """For inputs without contrasts, whose wires would shift."""
         kept = np.flatnonzero(inputs[1:]).tolist()
         return replace(
             self,
@@ -51,10 +59,10 @@ class Inputs:
         )
 
     def folds(self, batch: Batch) -> Ints:
-        return (draw(batch.rows, self.seed, "control") * FOLDS).astype(np.int64)
+        return (draw(self.repeats.originals(batch.rows), self.seed, "control") * FOLDS).astype(np.int64)
 
     def examples(self, batch: Batch) -> Examples:
-        inputs = np.ones((1 + len(self.features), len(batch)), np.float32)
+        inputs = np.ones((1 + len(self.features) + len(self.contrasts), len(batch)), np.float32)
         folds = self.folds(batch) if self.fold_means else None
         for k, feature in enumerate(self.features):
             if k in self.fold_means:
@@ -62,13 +70,18 @@ class Inputs:
             else:
                 values = encode([feature], batch.x)[0]
             inputs[k + 1] = (values - self.centres[k]) * self.scales[k]
+        for row, contrast in zip(inputs[1 + len(self.features) :], self.contrasts, strict=True):
+            a, b = encode([self.features[k] for k in contrast.inputs], batch.x)
+            row[:] = np.clip(
+                evaluate(FUNCTIONS[contrast.function].expr, [a, b], contrast.params), *contrast.bounds or ()
+            )
         wanted = responses(self.target, batch.y).clip(-1e6, 1e6).astype(np.float32)
         return Examples(inputs, wanted, (batch.weight / self.mean_weight).clip(1e-12).astype(np.float32), self.loss)
 
     def freeze(self, draft: Draft, columns: tuple[Column, ...], target: Target) -> Network:
         """The draft over the features themselves, with the standardisation folded into its coefficients."""
-        slopes = np.r_[0.0, self.scales, np.ones(draft.size)]
-        offsets = np.r_[1.0, -self.centres * self.scales, np.zeros(draft.size)]
+        slopes = np.r_[0.0, self.scales, np.ones(len(self.contrasts) + draft.size)]
+        offsets = np.r_[1.0, -self.centres * self.scales, np.zeros(len(self.contrasts) + draft.size)]
         (sa, sb), (oa, ob) = slopes[draft.wires.T], offsets[draft.wires.T]
         p0, p1, p2, p3, p4, p5 = draft.params.astype(float)
         params = np.array([
@@ -93,4 +106,4 @@ class Inputs:
         link = "none" if bounds else "logistic"
         nodes = tuple(range(weights.shape[1]))
         head = Head(nodes, tuple(map(tuple, weights.tolist())), tuple(biases.tolist()), link, bounds)  # type: ignore[arg-type]
-        return Network(columns, target, self.features, neurons, head)
+        return Network(columns, target, self.features, self.contrasts + neurons, head)

@@ -14,8 +14,8 @@ from gmdh_compile.network.functions import quadratic2
 from gmdh_compile.training.kernels import kernel
 
 ZERO, ONE = np.float32(0), np.float32(1)
-# Adam's running means of the gradient and of its square forget at these rates.
-FORGET_MEAN, FORGET_SQUARE = np.float32(0.1), np.float32(0.01)
+# Adam's running mean of the gradient forgets at this rate, and that of its square at `forget`.
+FORGET_MEAN = np.float32(0.1)
 
 
 # Without Numba's reference counting, taking a row of an array costs nothing.
@@ -111,6 +111,7 @@ def adam(
     head_rate: np.float32,
     ridge: Singles,
     decay: np.float32,
+    forget: np.float32,
     classify: bool,
     limit: np.float32,
     batch: Singles,
@@ -158,11 +159,11 @@ def adam(
                 basis, gradient = whiteners[term, direction], by_params[term]
                 for k in range(n_neurons):
                     along[k] += basis[k] * gradient[k]
-        unseen *= ONE - FORGET_SQUARE
+        unseen *= ONE - forget
         rate, correction = rates[step], ONE / (ONE - unseen)
         for k in range(len(move)):
             mean[k] += (move[k] - mean[k]) * FORGET_MEAN
-            square[k] += (move[k] * move[k] - square[k]) * FORGET_SQUARE
+            square[k] += (move[k] * move[k] - square[k]) * forget
             move[k] = rate * mean[k] / (np.sqrt(square[k] * correction) + np.float32(1e-9))
         for term in range(6):
             coefficient = params[term]

@@ -13,7 +13,8 @@ WIDE = 100
 KEPT, KEPT_LINEAR = 128, 96
 # Products are tested against this many of the scores, in strips of this many inputs.
 PRODUCT_SCORES, STRIP = 3, 512
-RIDGES = np.logspace(-4, 2, 25)
+# Per row or input, whichever are more. Under a weaker ridge, rounding would pass for a perfect prediction.
+RIDGES = np.logspace(-3, 2, 21)
 
 
 @dataclass(frozen=True)
@@ -39,11 +40,16 @@ def narrow(examples: Examples) -> Narrowing:
         return Narrowing(np.arange(n_inputs), zeros(0, n_inputs), examples)
     root = np.sqrt(examples.weight)
     inputs, wanted = examples.inputs * root, examples.tamed * root
-    linear, errors = _select_forwards(inputs, wanted)
+    # Uneven weights make chance effects this many times larger.
+    chance = float(np.mean(examples.weight**2) / np.mean(examples.weight) ** 2)
+    linear, basis, errors = _select_forwards(inputs, wanted, chance)
     # Inputs that only echo the chosen ones still give neurons something to work with.
-    echoes = _standing_out(_chi_squares(inputs, _centred(wanted, root)), n_inputs, len(wanted))
+    echoes = _standing_out(_chi_squares(inputs, _centred(wanted, root)) / chance, n_inputs, len(wanted))
     kept = np.sort(list(dict.fromkeys([*linear, *_in_products(examples.inputs, errors * root), *echoes]))[:KEPT])
-    blends, left_out = _blends(inputs, errors)
+    parts = np.dot(inputs, basis.T)
+    blends, left_out = _blends(inputs - np.dot(parts, basis), errors, basis)
+    # The blends are of the inputs less their parts along the basis, which the chosen inputs span.
+    blends[:, linear] -= np.linalg.solve(parts[linear].T, np.dot(blends, parts).T).T
     narrowed = np.vstack([examples.inputs[kept], left_out / root])
     return Narrowing(kept, blends, replace(examples, inputs=narrowed, n_blends=len(blends)))
 
@@ -66,8 +72,8 @@ def _standing_out(chi_squares: Floats, trials: int, freedom: int = 1) -> list[in
     return [*np.argsort(-chi_squares, kind="stable")[: np.count_nonzero(chi_squares > bar)].tolist()]
 
 
-def _select_forwards(inputs: Singles, wanted: Singles) -> tuple[list[int], Singles]:
-    """One input after another while any stands out from the rest's errors, and the errors that remain."""
+def _select_forwards(inputs: Singles, wanted: Singles, chance: float) -> tuple[list[int], Singles, Singles]:
+    """One input after another while any stands out: those, an orthonormal basis of them, and the errors."""
     lengths = np.einsum("ir,ir->i", inputs, inputs, dtype=float)
     unexplained, errors = lengths.copy(), wanted.copy()
     basis = zeros(KEPT_LINEAR, inputs.shape[1])
@@ -80,8 +86,8 @@ def _select_forwards(inputs: Singles, wanted: Singles) -> tuple[list[int], Singl
         errors -= np.outer(np.dot(errors, direction), direction)
         unexplained -= np.dot(inputs, direction) ** 2
         fresh = np.where(unexplained > 1e-4 * lengths, unexplained, np.inf)
-        best = _standing_out(_chi_squares(inputs, errors, fresh), len(inputs), len(errors))
-    return chosen, errors
+        best = _standing_out(_chi_squares(inputs, errors, fresh) / chance, len(inputs), len(errors))
+    return chosen, basis[: len(chosen)], errors
 
 
 def _in_products(inputs: Singles, errors: Singles) -> list[int]:
@@ -96,28 +102,32 @@ def _in_products(inputs: Singles, errors: Singles) -> list[int]:
     return _standing_out(strongest, len(inputs) ** 2 * len(leading) // 2)
 
 
-def _blends(inputs: Singles, errors: Singles) -> tuple[Singles, Singles]:
-    """Ridge regressions of the errors that clearly gain by leave-one-out: their weights, and their left-out values."""
+def _blends(inputs: Singles, errors: Singles, basis: Singles) -> tuple[Singles, Singles]:
+    """Ridge regressions of the errors that clearly gain by leave-one-out: their weights, and their left-out values.
+
+    The inputs and errors have had `basis` taken out. Leaving a row out must undo that too, or the others betray it.
+    """
     n_inputs, n_rows = inputs.shape
     if n_inputs < n_rows:
         sizes, axes = np.linalg.eigh(np.dot(inputs, inputs.T).astype(float))
-        basis = np.dot((axes / np.sqrt(sizes.clip(1e-6 * sizes[-1]))).T.astype(np.float32), inputs)
+        axes = np.dot((axes / np.sqrt(sizes.clip(1e-6 * sizes[-1] + 1e-30))).T.astype(np.float32), inputs)
     else:
         sizes, axes = np.linalg.eigh(np.dot(inputs.T, inputs).astype(float))
-        basis = axes.T.astype(np.float32)
-    along, squares, sizes = np.dot(errors, basis.T), basis**2, sizes.clip(0)
+        axes = axes.T.astype(np.float32)
+    along, squares, sizes = np.dot(errors, axes.T), axes**2, sizes.clip(0)
+    free = 1 - np.sum(basis**2, axis=0)
 
     def left_out_errors(ridge: float) -> Singles:
         shares = (sizes / (sizes + ridge)).astype(np.float32)
-        return np.asarray((errors - np.dot(along * shares, basis)) / (1 - np.dot(shares, squares)).clip(1e-4))
+        return np.asarray((errors - np.dot(along * shares, axes)) / (free - np.dot(shares, squares)).clip(1e-4))
 
-    ridge = min(RIDGES * n_rows, key=lambda ridge: float(np.sum(left_out_errors(ridge) ** 2)))
-    remaining = left_out_errors(ridge)
-    gains = np.square(errors, dtype=float) - remaining**2
+    ridge = min(RIDGES * max(n_rows, n_inputs), key=lambda ridge: float(np.sum(left_out_errors(ridge) ** 2)))
+    before, after = left_out_errors(np.inf), left_out_errors(ridge)
+    gains = np.square(before, dtype=float) - after**2
     useful = gains.mean(axis=1) > gains.std(axis=1) / np.sqrt(n_rows)
-    values = (errors - remaining)[useful]
+    values = (before - after)[useful]
     # At the minimum, the ridge's pull on the weights balances that of the errors.
-    weights = np.dot(errors - np.dot(along * (sizes / (sizes + ridge)), basis), inputs.T)[useful] / ridge
+    weights = np.dot(errors - np.dot(along * (sizes / (sizes + ridge)), axes), inputs.T)[useful] / ridge
     # Twice the spread of other inputs, so that the ridge that suits them shrinks a blend less.
     scales = 1 / values.std(axis=1, keepdims=True)
     return (weights * scales).astype(np.float32), values * scales

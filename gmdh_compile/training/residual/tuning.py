@@ -16,6 +16,9 @@ SHUFFLED_ROWS = 10_000
 RATE = 0.01
 # The head's rate is the neurons' times the typical error of a number, or times this for log-odds.
 LOG_ODDS_SCALE = 3.0
+# Adam forgets the gradient's size at this rate, or slowly enough to meet a rare class this many times meanwhile.
+# Otherwise it would push that class down at full speed between its rows.
+FORGET, RARE_VISITS = 0.01, 16
 WHITENING_ROWS = 1024
 # A clamped row gives no gradient, but counts this much in whitening, since a step may bring it back.
 CLAMPED_WEIGHT = 0.005
@@ -50,6 +53,7 @@ def tune(
         np.float32(scale),
         (draft.ridge * BATCH_ROWS / n_rows).astype(np.float32),
         np.float32(decay),
+        np.float32(min(FORGET, BATCH_ROWS * examples.rarest_share / RARE_VISITS)),
         examples.classify,
         limit,
         zeros(n_scores + 1 + nodes, BATCH_ROWS),
