@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +11,13 @@ from gmdh_compile.arrays import Floats, Ints
 
 # A mean is shrunk as if this many average rows had been added to its category: at least, and at most.
 PRIOR_ROWS = (0.5, 1000.0)
+
+
+class Means(NamedTuple):
+    # Each code's deviation from the overall mean [responses, codes]: the best linear estimate, or 0 if unseen.
+    deviations: Floats
+    # For each response, how many times more the categories differ than noise would make them.
+    f_ratios: Floats
 
 
 @dataclass(frozen=True)
@@ -32,11 +40,10 @@ class CategorySums:
     def __add__(self, other: CategorySums) -> CategorySums:
         return CategorySums(*(own + vars(other)[name] for name, own in vars(self).items()))
 
-    def shrunk_means(self, without_fold: int | None = None) -> Floats:
-        """Each code's deviation from the overall mean [responses, codes]: the best linear estimate, or 0 if unseen."""
+    def shrunk_means(self, without_fold: int | None = None) -> Means:
         folds = np.arange(len(self.rows)) != without_fold
         if not (rows := self.rows[folds].sum()):
-            return np.zeros_like(self.totals[:, 0])
+            return Means(np.zeros_like(self.totals[:, 0]), np.zeros(len(self.totals)))
         unit = self.weights[folds].sum() / rows
         counts, totals = self.weights[folds].sum(axis=0) / unit, self.totals[:, folds].sum(axis=1) / unit
         means, seen = totals.sum(axis=1) / rows, counts > 0
@@ -46,4 +53,4 @@ class CategorySums:
         within = (self.squares[:, folds].sum(axis=1) / unit - rows * means**2 - explained) / max(rows - levels, 1)
         between = (explained - (levels - 1) * within) / max(rows - counts @ counts / rows, 1)
         prior = np.clip(within / between.clip(1e-100), *PRIOR_ROWS)
-        return np.asarray(deviations / (counts + prior[:, None]))
+        return Means(deviations / (counts + prior[:, None]), explained / max(levels - 1, 1) / within.clip(1e-100))

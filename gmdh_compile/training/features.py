@@ -28,7 +28,7 @@ def choose_features(dataset: Dataset, sample: Batch) -> tuple[Feature, ...]:
         if isinstance(column, CategoryColumn) and column.missing_code > MAX_INDICATORS:
             wanted, one_fold = responses(dataset.target, sample.y), np.zeros(len(sample), np.int64)
             sums = CategorySums.of(sample.x[index], column.unseen_code + 1, wanted, sample.weight, one_fold, 1)
-            features += [Feature(LOOKUP, index, tuple(means)) for means in sums.shrunk_means().tolist()]
+            features += [Feature(LOOKUP, index, tuple(means)) for means in sums.shrunk_means().deviations.tolist()]
     return tuple(features)
 
 

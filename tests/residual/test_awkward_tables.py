@@ -5,7 +5,10 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
 
 from gmdh_compile import ClassicGMDHRegressor, GMDHClassifier, GMDHRegressor, load
 from gmdh_compile.cli import run
@@ -94,3 +97,12 @@ def test_a_value_that_a_uniform_sample_would_miss(rng, values, monkeypatch):
     X = pd.DataFrame({"a": rng.normal(size=len(rare)), "flag": np.take(values, rare * 1)})
     model = GMDHRegressor().fit(X, X.a + 50 * rare + rng.normal(0, 0.1, len(X)))
     assert rmse(model.predict(X[rare]), X.a[rare] + 50) < 1
+
+
+def test_many_small_categories_do_nearly_as_well_as_logistic_regression(rng):
+    codes = rng.integers(8, size=(3300, 30))
+    y = rng.normal(0, 0.37, (8, 30))[codes, np.arange(30)].sum(axis=1) + rng.logistic(size=3300) > 0
+    X = pd.DataFrame(np.char.add("level ", codes.astype(str))).add_prefix("c")
+    models = GMDHClassifier(), make_pipeline(OneHotEncoder(), LogisticRegression(C=0.15))
+    ours, linear = (log_loss(y[300:], model.fit(X[:300], y[:300]).predict_proba(X[300:])) for model in models)
+    assert ours < 1.06 * linear

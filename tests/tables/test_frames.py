@@ -60,7 +60,7 @@ def test_a_new_spelling_is_matched_and_said():
     ("data", "message"),
     [
         (PANDAS.assign(price=[1, "lots", 3]), r"^row 1 \(counting from 0\), column 'price': 'lots' is not a number"),
-        (PANDAS.assign(price=pd.Timestamp("2024-01-01")), "column 'price': '2024-01-01.*' is not a number"),
+        (PANDAS.assign(price=pd.Timestamp("2024-01-01")), "column 'price': '2024-01-01.*' is a date or a time"),
         (PANDAS.assign(price=1j), "complex"),
         (PANDAS[["price"]], "no columns 'city', 'member'"),
         (pd.concat([PANDAS, PANDAS], axis=1), "2 columns named 'price'"),

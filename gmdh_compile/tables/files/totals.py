@@ -1,4 +1,4 @@
-"""Rows of totals and averages that a spreadsheet adds to its data. A label alone does not make one: the sum must fit."""
+"""Rows of totals and averages that a spreadsheet adds to its data. A label is not enough: the sum must fit."""
 
 import re
 from collections.abc import Mapping, Sequence

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import replace
 from functools import partial
+from itertools import compress
 from operator import add
 from typing import NamedTuple
 
@@ -26,6 +27,8 @@ from gmdh_compile.training.residual.inputs import FOLDS, Inputs
 INDICATOR_SPREAD = 0.35
 # Means by category help to order even a few categories, for this many of the scores.
 MIN_ORDERED_LEVELS, ORDERED_SCORES = 4, 3
+# Those means have seen each row's target, so they are used only where that is a small part of them.
+MIN_F_RATIO = 8
 # A long-tailed column also stays plain if the head would miss that form this many times more.
 LINEAR_ODDS = 10
 
@@ -92,10 +95,12 @@ def _with_category_means(inputs: Inputs, dataset: Dataset, sample: Batch) -> Inp
     features: list[Feature] = []
     fold_means: dict[Feature, Floats] = {}
     for index, sums in zip(columns, all_sums, strict=True):
-        own = [Feature(LOOKUP, index, tuple(means)) for means in sums.shrunk_means().tolist()]
-        features += own
+        means = sums.shrunk_means()
+        own = [Feature(LOOKUP, index, tuple(deviations)) for deviations in means.deviations.tolist()]
         if index in many:
-            fold_means |= dict(zip(own, np.stack([*map(sums.shrunk_means, range(FOLDS))], axis=1), strict=True))
+            tables = np.stack([sums.shrunk_means(fold).deviations for fold in range(FOLDS)], axis=1)
+            fold_means |= dict(zip(own, tables, strict=True))
+        features += own if index in many else compress(own, means.f_ratios > MIN_F_RATIO)
     return _extended(inputs, features, fold_means, sample)
 
 
