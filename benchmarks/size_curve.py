@@ -48,7 +48,12 @@ def tree_sources(X1, X2, y1, y2, folder):
 def perceptron_sources(X1, X2, y1, y2, folder):
     for hidden in HIDDEN:
         network = MLPRegressor(
-            hidden, learning_rate_init=0.003, max_iter=1000, n_iter_no_change=25, tol=1e-5, random_state=0
+            hidden_layer_sizes=hidden,
+            learning_rate_init=0.003,
+            max_iter=1000,
+            n_iter_no_change=25,
+            tol=1e-5,
+            random_state=0,
         )
         model = TransformedTargetRegressor(make_pipeline(StandardScaler(), network), transformer=StandardScaler())
         yield perceptron_c(model.fit(X1, y1).regressor_[-1]), error(model, X2, y2)
