@@ -154,7 +154,7 @@ def benchmark(shape, features, interfaces, folder):
                 if feature not in NEED_NO_MODEL and not (folder / model).exists():
                     measure(folder, side, "fit", "cli")
             ours, peer, *_ = *(measure(folder, side, feature, interface) for side in sides), ""
-            ratio = "" if isinstance(ours, str) or isinstance(peer, str) else f"{peer[0] / ours[0]:.2g}"
+            ratio = "" if isinstance(ours, str) or isinstance(peer, str) else f"{float(f'{peer[0] / ours[0]:.2g}'):g}"
             print("|", " | ".join([shape, feature, interface, *cells(ours), *cells(peer), ratio]), "|", flush=True)
 
 
