@@ -14,7 +14,7 @@ from gmdh_compile.tables.blocks import LocalBlocks
 from gmdh_compile.tables.frames import as_table
 from gmdh_compile.training.classic import Classic
 from gmdh_compile.training.preparation import Roles
-from gmdh_compile.training.residual import Residual
+from gmdh_compile.training.residual import Residual, all_rows
 from tests.support.engines import need_module
 
 ROWS = 150_000
@@ -95,7 +95,9 @@ def test_the_command_reads_a_folder_on_the_workers(client, frame, suffix, tmp_pa
     [(Classic(max_layers=6), "Growing layers"), (Residual(8), "Fitting to all rows")],
     ids=["classic", "residual"],
 )
-def test_killing_a_worker_in_mid_fit_loses_nothing(client, frame, method, stage):
+def test_killing_a_worker_in_mid_fit_loses_nothing(client, frame, method, stage, monkeypatch):
+    # Fewer than the table has, so that the default trainer goes on to its passes over all rows.
+    monkeypatch.setattr(all_rows, "TUNING_ROWS", ROWS // 2)
     client.wait_for_workers(2)
     killed = []
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from math import isclose, isfinite
 
 import numpy as np
 
@@ -72,4 +73,4 @@ def _numbers(columns: Sequence[Array], marks: Marks) -> list[Floats]:
 
 
 def _is_near(value: float, total: float) -> bool:
-    return abs(value - total) <= TOLERANCE * abs(total) < np.inf
+    return isfinite(total) and isclose(value, total, rel_tol=TOLERANCE)
