@@ -84,8 +84,8 @@ class NetworkEstimator(BaseEstimator, ABC):  # type: ignore[misc]
         self._adopt(fitted.model)
         if given.classes is not None:
             self.classes_ = given.classes
-        for note in fitted.notes:
-            if given.table.named:
+        if given.table.named:
+            for note in fitted.notes:
                 warnings.warn(note, stacklevel=3)
         return self
 

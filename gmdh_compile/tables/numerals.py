@@ -15,7 +15,7 @@ SPACERS = " \xa0\u202f'’"
 OTHER_MARK = {".": ",", ",": "."}
 MISSING = "|".join(MISSING_WORDS).replace("?", r"\?")
 # 1,234 could be either a thousand or one and a bit.
-AMBIGUOUS = r"[-+−]?[1-9][0-9]{0,2},[0-9]{3}"
+AMBIGUOUS, AMBIGUOUS_POINT = (rf"[-+−]?[1-9][0-9]{{0,2}}[{mark}][0-9]{{3}}" for mark in ",.")
 
 
 def _numeral(mark: str) -> str:
@@ -86,9 +86,7 @@ def unclear_points(sample: Mapping[str, Array]) -> dict[str, str]:
         if b"." in (present := arrow.joined_bytes(text)) or b"," in present:
             if _own_mark(text := trimmed(text)):
                 return {}
-            pointed, plain = (
-                arrow.matching(text, form) for form in (AMBIGUOUS.replace(",[", r"\.["), "[1-9][0-9]{1,2}")
-            )
+            pointed, plain = arrow.matching(text, AMBIGUOUS_POINT), arrow.matching(text, "[1-9][0-9]{1,2}")
             if pointed.any() and plain.any():
                 found[name] = text[int(pointed.argmax())].as_py()
     return found

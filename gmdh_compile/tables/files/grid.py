@@ -104,9 +104,10 @@ class GridSource(Source):
                 start += len(piece.rows)
 
     def _refuse_unclear_points(self, columns: dict[str, Array], names: Sequence[str]) -> None:
-        sample = {name: column[:MARK_SAMPLE_ROWS] for name, column in columns.items()}
-        unclear = unclear_points(sample) if self.comma_is_likely and not self.decimal else {}
-        for name in (name for name in names if name in unclear):
+        if self.decimal or not self.comma_is_likely:
+            return
+        unclear = unclear_points({name: column[:MARK_SAMPLE_ROWS] for name, column in columns.items()})
+        if name := next((name for name in names if name in unclear), None):
             raise InputError(
                 f"in {self.label}, {quoted(unclear[name])} in the column {quoted(name)} could be read two ways: "
                 "say --decimal ',' if the point separates thousands, or --decimal '.' if not"

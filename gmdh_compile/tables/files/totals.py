@@ -58,7 +58,8 @@ def count_data_rows(columns: Sequence[Array], marks: Marks, from_start: bool) ->
 def find_subtotal(columns: Sequence[Array], marks: Marks) -> int | None:
     """The first of several rows labelled like "North Total", if it holds the sum of the rows above it."""
     for column in columns:
-        if any(word.encode() in arrow.joined_bytes(column).lower() for word in SUBTOTAL_WORDS):
+        text = arrow.joined_bytes(column).lower()
+        if any(word.encode() in text for word in SUBTOTAL_WORDS):
             labelled = np.flatnonzero(arrow.matching(column, f".*(?:{'|'.join(SUBTOTAL_WORDS)}).*")).tolist()
             if len(labelled) > 1 and 1 < labelled[0] < labelled[-1] - 1:
                 for values in _numbers(columns, marks):
