@@ -44,3 +44,15 @@ def test_a_duration_is_not_read_as_a_number():
     table = as_table(pd.DataFrame({"wait": pd.to_timedelta([np.nan, 5], unit="s")}))
     with pytest.raises(InputError, match=r"row 1 .* is a date or a time, not a number"):
         next(table.read({"wait": "number"}, 1).gather(lambda block: block))
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "Good,2001,5\nPoor,2003,9\nGood,2002,6\nAverage,2002,40\nGood,2004,7\n",
+        "Average,2001,5\nGood,2003,9\nGood,2002,7\nAverage,2002,7\nPoor,2004,8\n",
+    ],
+    ids=["only the year is near its mean", "the label is also above"],
+)
+def test_a_category_called_average_is_data(rows, tmp_path):
+    assert len(cells_of(table_of(tmp_path, "grade,year,area\n" + rows))["area"]) == 5

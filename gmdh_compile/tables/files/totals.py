@@ -10,7 +10,7 @@ from gmdh_compile.arrays import Floats
 from gmdh_compile.network.columns import PADDING
 from gmdh_compile.tables import arrow
 from gmdh_compile.tables.arrow import Array
-from gmdh_compile.tables.numerals import parse_numbers
+from gmdh_compile.tables.numerals import parse_numbers, trimmed
 
 TOTAL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|totale|totaal|итого|合计|合計):?", re.IGNORECASE)
 AVERAGE = re.compile(r"(average|avg|mean|mittelwert|durchschnitt|moyenne|promedio):?", re.IGNORECASE)
@@ -34,7 +34,9 @@ def count_data_rows(columns: Sequence[Array], marks: Marks, from_start: bool) ->
     unlabelled = {k for k, row in rows.items() if from_start and not row[0]}
     if not (suspects := totals | averages | unlabelled):
         return length
-    for values in _numbers(columns, marks):
+    numbers = _numbers(columns, marks)
+    means = {k for k in averages if from_start and _holds_averages(columns, numbers, k)}
+    for values in numbers:
         for end in sorted(suspects):
             above = values[:end][np.isfinite(values[:end])]
             total, terms = float(above.sum()), np.count_nonzero(above)
@@ -47,12 +49,20 @@ def count_data_rows(columns: Sequence[Array], marks: Marks, from_start: bool) ->
                 and suspects.issuperset(range(end, max(suspects)))
                 and (
                     any(_is_near(values[k], total) for k in sums if k >= end)
-                    or (end in averages and from_start and _is_near(values[end], total / len(above)))
+                    or end in means
                     or (end in totals and not from_start and exceeds and values[end] > total > 0)
                 )
             ):
                 return end
     return length
+
+
+def _holds_averages(columns: Sequence[Array], numbers: Sequence[Floats], row: int) -> bool:
+    """The word is a common category, and any year is near the mean: so every number must fit, under a new label."""
+    if any(arrow.matching(trimmed(column[:row]), AVERAGE.pattern).any() for column in columns):
+        return False
+    filled = [(values[row], values[:row][np.isfinite(values[:row])]) for values in numbers if isfinite(values[row])]
+    return bool(filled) and all(len(above) and _is_near(value, float(above.mean())) for value, above in filled)
 
 
 def find_subtotal(columns: Sequence[Array], marks: Marks) -> int | None:
