@@ -171,7 +171,7 @@ def test_rows_are_numbered_as_a_spreadsheet_shows_them(tmp_path):
         ("a,b\n1,2\n", {"sheet": "x"}, "--sheet is for workbooks"),
         ("a,b\n1,é\n".encode("cp1252"), {"encoding": "utf-8"}, "--encoding"),
         ("a,b\n1,2\n".encode("utf-16-le"), {}, "--encoding"),
-        (gzip.compress(CLEAN.encode())[:-12], {}, "cannot read"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-12], {}, "cannot read"),
         (b"PK\x03\x04 not a workbook", {}, "as a workbook"),
         (",".join(f"c{k}" for k in range(10_001)), {}, "10,001 columns; the limit is 10,000"),
     ],
@@ -191,3 +191,9 @@ def test_a_missing_file(tmp_path):
 def test_bad_options(options):
     with pytest.raises(InputError, match="^--" + next(iter(options)).replace("_", "-")):
         ReadOptions(**options)
+
+
+@pytest.mark.parametrize("padding", ["", "a"])
+def test_utf16_of_characters_that_take_two_units(padding, tmp_path):
+    word = padding + "😀" * 40
+    assert cells_of(table_of(tmp_path, f"x,words\n1,{word}\n".encode("utf-16")))["words"] == [word]

@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
@@ -22,7 +23,7 @@ from gmdh_compile.tables.limits import MAX_ROW_CHARACTERS
 from gmdh_compile.tables.options import ReadOptions
 
 # Most UTF-8 is also valid as the last of these, so the order matters.
-ENCODINGS = {"utf_8": "utf-8", "utf_16": "utf-16", "cp1252": "cp1252"}
+ENCODINGS = {"utf_8": "utf-8", "cp1252": "cp1252"}
 DELIMITERS = [",", ";", "\t", "|"]
 PIECE_CHARACTERS = 2**21
 SNIFF_CHARACTERS = 2**16
@@ -77,8 +78,9 @@ class DelimitedSource(GridSource):
             sample += file.readline(SNIFF_CHARACTERS * 16)
         from charset_normalizer import from_bytes
 
-        # A UTF-16 sample must not end within a character.
-        sample = sample[:64] if sample[:2] in (b"\xff\xfe", b"\xfe\xff") else sample
+        # The mark settles it, and any sample of UTF-16 might end within a character.
+        if sample.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+            return "utf-16"
         matches = from_bytes(sample, cp_isolation=list(ENCODINGS), threshold=1e9, preemptive_behaviour=False)
         possible = {name for match in matches for name in match.could_be_from_charset}
         encoding = next((codec for name, codec in ENCODINGS.items() if name in possible), "utf-8")

@@ -41,7 +41,7 @@ def count_data_rows(columns: Sequence[Array], marks: Marks, from_start: bool) ->
             above = values[:end][np.isfinite(values[:end])]
             total, terms = float(above.sum()), np.count_nonzero(above)
             # A total that one large value makes up may just be that value again.
-            exceeds = abs(total) > 2 * np.abs(above).max(initial=0)
+            exceeds = abs(total) / 2 > np.abs(above).max(initial=0)
             sums = totals | (unlabelled if terms >= UNLABELLED_TERMS and exceeds else set())
             if (
                 terms > 1
